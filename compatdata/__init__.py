@@ -1,0 +1,43 @@
+"""TensorFlow 1 input pipelines and training loops on TensorFlow 2.
+
+The native iterators are here; the TF1 namespace is `compatdata.v1`.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from compatdata.iterators import (
+        FeedableIterator,
+        InitializableIterator,
+        OneShotIterator,
+        ReinitializableIterator,
+    )
+    from compatdata.tools.importer import install
+
+__version__ = "0.1.0"
+__all__ = [
+    "FeedableIterator",
+    "InitializableIterator",
+    "OneShotIterator",
+    "ReinitializableIterator",
+    "install",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # On first use, so that a script can still set TensorFlow's environment before it is loaded.
+    if name not in __all__:
+        raise AttributeError(f"module 'compatdata' has no attribute {name!r}")
+    home = "tools.importer" if name == "install" else "iterators"
+    return getattr(importlib.import_module(f"compatdata.{home}"), name)
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """`%load_ext compatdata`."""
+    __getattr__("install")()
+
+
+def pytest_load_initial_conftests() -> None:
+    """`pytest -p compatdata`."""
+    __getattr__("install")()

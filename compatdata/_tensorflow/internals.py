@@ -1,0 +1,152 @@
+"""Private TensorFlow names and attributes that have no public spelling."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import tensorflow as tf
+from tensorflow.core.framework import function_pb2
+from tensorflow.python.autograph.operators import control_flow, py_builtins
+from tensorflow.python.client import session
+from tensorflow.python.data.experimental.ops import shuffle_ops
+from tensorflow.python.data.ops import (
+    cache_op,
+    dataset_ops,
+    iterator_autograph,
+    iterator_ops,
+    optional_ops,
+    random_op,
+    shuffle_op,
+)
+from tensorflow.python.data.util import nest as data_nest
+from tensorflow.python.data.util import structure, traverse
+from tensorflow.python.eager import context
+from tensorflow.python.eager.polymorphic_function.atomic_function import AtomicFunction
+from tensorflow.python.framework import function, function_def_to_graph, op_def_registry, ops, stack
+from tensorflow.python.ops import control_flow_util, lookup_ops, script_ops
+from tensorflow.python.trackable.base import Trackable
+from tensorflow.python.util import nest
+
+__all__ = ["Trackable", "data_nest", "lookup_ops", "structure"]
+
+FunctionDef = function_pb2.FunctionDef
+SessionInterface = session.SessionInterface
+SymbolicTensor = ops.SymbolicTensor
+EagerTensor = ops.EagerTensor
+# TensorFlow's own machinery, which TF2 code in the same process relies on.
+RUNTIME_CLASSES = (tf.__internal__.FuncGraph, function._FuncGraph, context.Context, AtomicFunction)
+OptionalValue = optional_ops._OptionalImpl
+IteratorSaveable = iterator_ops._IteratorSaveable
+DatasetAdapter = dataset_ops.DatasetV1Adapter
+DatasetBase = dataset_ops.DatasetV2
+VariantDataset = dataset_ops._VariantDataset
+
+# Datasets whose seed generator or memory cache outlives a pass in eager mode.
+DATASETS_WITH_MEMORY = (
+    shuffle_op._ShuffleDataset,
+    shuffle_ops._ShuffleAndRepeatDataset,
+    cache_op.CacheDataset,
+    random_op._RandomDataset,
+)
+
+# (type, expand a fetch, expand a feed and its value, expand a feed): how sparse, ragged and
+# user-registered objects turn into tensors.
+SESSION_EXPANSIONS = session._REGISTERED_EXPANSIONS
+
+eager_mode = context.eager_mode
+default_session = stack.default_session
+default_session_stack = stack._default_session_stack
+flatten_dict_items = nest.flatten_dict_items
+require_same_graph = dataset_ops._ensure_same_dataset_graph
+next_tensor_id = ops.uid
+op_definition = op_def_registry.get
+_function_to_graph_def = function_def_to_graph.function_def_to_graph_def
+_Defun = function.Defun
+_python_functions = script_ops._py_funcs
+_stateful_dataset_ops = traverse.obtain_capture_by_value_ops
+
+
+def variant_of(dataset: Any) -> tf.Tensor:
+    return dataset._variant_tensor
+
+
+def tensor_id(tensor: tf.Tensor) -> int:
+    """Grows with each tensor made; compare with `next_tensor_id`."""
+    return tensor._id
+
+
+def dataset_parts(dataset: Any) -> list[Any]:
+    """The datasets that this one reads from or wraps."""
+    if isinstance(dataset, DatasetAdapter):
+        return [dataset._dataset]
+    # File readers keep their file names' dataset in an attribute and report no input.
+    hidden = [value for value in vars(dataset).values() if isinstance(value, DatasetBase)]
+    return list({id(part): part for part in [*dataset._inputs(), *hidden]}.values())
+
+
+def dataset_captures(dataset: Any) -> list[tf.Tensor]:
+    """The outer tensors that this dataset's own functions use."""
+    return [t for wrapper in dataset._functions() for t in wrapper.function.captured_inputs]
+
+
+def serialize_options(options: tf.data.Options) -> bytes:
+    return options._to_proto().SerializeToString()
+
+
+def legacy_structure(element_spec: Any, aspect: str) -> Any:
+    """TF1's view of a spec; `aspect` is "types", "shapes" or "classes"."""
+    method = f"_to_legacy_output_{aspect}"
+    return data_nest.map_structure(lambda spec: getattr(spec, method)(), element_spec)
+
+
+def dataset_factory(dataset: Any) -> Any:
+    """A function holding a copy of the dataset's ops, as the OneShotIterator op wants it."""
+
+    @_Defun(capture_by_value=True, allowlisted_stateful_ops=_stateful_dataset_ops(dataset))
+    def _make_dataset() -> tf.Tensor:
+        return variant_of(dataset)
+
+    _make_dataset.add_to_graph(ops.get_default_graph())
+    return _make_dataset
+
+
+def library_function(graph: tf.Graph, name: str) -> tuple[FunctionDef, str | None] | None:
+    """The graph's function of that name and the name of its custom gradient, if it has one."""
+    found = graph._get_function(name)
+    if found is None:
+        return None
+    return found.cached_definition, getattr(found, "grad_func_name", None)
+
+
+def function_body(definition: FunctionDef) -> tuple[list[Any], list[str]]:
+    """A function's nodes and results, named as in a GraphDef."""
+    graph_def, names = _function_to_graph_def(definition)
+    results = [names[definition.ret[output.name]] for output in definition.signature.output_arg]
+    return list(graph_def.node), results
+
+
+def creation_order(op: tf.Operation) -> int:
+    return op._id
+
+
+def in_control_flow(op: tf.Operation) -> bool:
+    return op._control_flow_context is not None
+
+
+def in_loop(op: tf.Operation) -> bool:
+    return control_flow_util.IsInWhileLoop(op)
+
+
+def is_ref(dtype: tf.DType) -> bool:
+    return dtype._is_ref_dtype
+
+
+def register_python_function(python_function: Callable[..., Any]) -> str:
+    """The token by which a PyFunc op calls it. The caller must keep the function alive."""
+    return _python_functions.insert(python_function)
+
+
+def teach_autograph_to_iterate(classes: Iterable[type]) -> None:
+    """Make `for` and `next` over these classes become graph ops inside `tf.function`."""
+    for cls in classes:
+        control_flow.for_loop_registry.register(cls, control_flow._tf_iterator_for_stmt)
+        py_builtins.next_registry.register(cls, iterator_autograph._next_tf_iterator)

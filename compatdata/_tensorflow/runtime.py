@@ -1,0 +1,61 @@
+"""Direct calls into the eager runtime, below the Python dispatch that costs most of a small step."""
+
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+from tensorflow.python import pywrap_tfe
+from tensorflow.python.eager import cancellation, context, core
+from tensorflow.python.framework import ops
+
+Cancellation = cancellation.CancellationManager
+CPU = "/device:CPU:0"
+
+_execute = pywrap_tfe.TFE_Py_Execute
+_execute_cancelable = pywrap_tfe.TFE_Py_ExecuteCancelable
+_Failure = core._NotOkStatusException
+_to_exception = core._status_to_exception
+_context = context.context
+
+
+def execute(
+    name: str,
+    inputs: list[tf.Tensor],
+    attrs: tuple[Any, ...],
+    output_count: int,
+    cancel: Cancellation | None = None,
+) -> list[tf.Tensor]:
+    """Run an op or a registered function, whichever mode the thread is in."""
+    handle = _context()._handle
+    try:
+        if cancel is None:
+            return _execute(handle, "", name, inputs, attrs, output_count)
+        return _execute_cancelable(handle, "", name, inputs, attrs, cancel._impl, output_count)
+    except _Failure as failure:
+        raise _to_exception(failure) from None
+
+
+def to_tensor(array: np.ndarray, dtype: tf.DType) -> tf.Tensor:
+    """An eager tensor that shares the array's memory if that is 64-byte aligned."""
+    return ops.EagerTensor(array, CPU, dtype.as_datatype_enum)
+
+
+def start() -> None:
+    _context().ensure_initialized()
+
+
+def has_started() -> bool:
+    return _context()._initialized
+
+
+def add_function(definition: Any) -> None:
+    _context().add_function_def(definition)
+
+
+def remove_function(name: str) -> None:
+    _context().remove_function(name)
+
+
+def function_config() -> tf.compat.v1.ConfigProto:
+    """The configuration that `tf.function` calls run under."""
+    return _context().config

@@ -1,0 +1,233 @@
+"""Wrapping functions and objects so that each call on them runs in TF1 graph mode.
+
+A function gets a wrapper. An object has its class swapped for a "twin": a subclass of the same
+name whose methods, properties and operators are recorded, and whose results are adopted in turn.
+"""
+
+import abc
+import contextlib
+import copyreg
+import enum
+import functools
+import inspect
+import types
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import tensorflow as tf
+
+from compatdata._tensorflow import internals, mode
+from compatdata.recording.shapes import as_legacy_shape
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_thread = mode.thread
+_LIBRARIES = ("tensorflow.", "tf_keras.", "tf_slim.", "compatdata.v1.")
+_MAX_NESTING = 8
+
+# Values, which build no ops and which TensorFlow compares by exact type.
+_PLAIN = (
+    *(BaseException, enum.Enum, tuple, list, dict),
+    *(tf.Tensor, tf.Operation, tf.DType, tf.TensorShape, tf.compat.v1.Dimension, tf.TypeSpec),
+    *(internals.SessionInterface, *internals.RUNTIME_CLASSES),
+)
+_BINARY = "add sub mul div truediv floordiv mod pow matmul and or xor".split()
+_SPECIAL_METHODS = [
+    *(f"__{side}{name}__" for name in _BINARY for side in ("", "r", "i")),
+    *(f"__{name}__" for name in "lt le gt ge eq ne neg abs invert bool len iter next".split()),
+    *(f"__{name}__" for name in "call enter exit getitem getattr setattr deepcopy repr".split()),
+]
+
+# Members that the twins of these classes, and of their subclasses, have besides.
+extra_members: dict[type, dict[str, Any]] = {}
+# What calling a twin does, where that is not to call the original.
+constructors: dict[type, Callable[..., Any]] = {}
+
+
+def recorded(function: F) -> F:
+    """A function that runs `function` in TF1 graph mode and adopts its result."""
+    if getattr(function, "_records", None) is function:
+        return function
+
+    @functools.wraps(function)
+    def wrapper(*args: Any, **kwargs: Any) -> Any:
+        if mode.tracing_tf2_function():
+            return function(*args, **kwargs)
+        outermost = not _thread.recording
+        if outermost:
+            mode.swap()
+        try:
+            return adopt(function(*args, **kwargs))
+        except BaseException as error:
+            error.__traceback__ = error.__traceback__.tb_next  # type: ignore[union-attr]
+            raise
+        finally:
+            if outermost:
+                mode.swap()
+
+    wrapper._records = wrapper  # type: ignore[attr-defined]
+    # TensorFlow reads argument names with getfullargspec, which does not follow __wrapped__.
+    with contextlib.suppress(TypeError, ValueError):
+        wrapper.__signature__ = inspect.signature(function)  # type: ignore[attr-defined]
+    return cast(F, wrapper)
+
+
+def _recorded_once(function: Any) -> Any:
+    """One wrapper for each function, so that `tf.nn.relu is tf.nn.relu` and methods compare."""
+    if isinstance(function, types.MethodType):
+        return types.MethodType(_recorded_once(function.__func__), function.__self__)
+    if not isinstance(function, types.FunctionType):
+        return recorded(function)
+    wrapper = function.__dict__.get("_recorded_by")
+    if wrapper is None or wrapper.__wrapped__ is not function:
+        wrapper = function.__dict__["_recorded_by"] = recorded(function)
+    return wrapper
+
+
+def _builds_ops(function: Any) -> bool:
+    """Whether it is library code, whose own `tf` is the real one."""
+    while isinstance(function, functools.partial | types.MethodType):
+        function = function.func if isinstance(function, functools.partial) else function.__func__
+    return getattr(function, "__globals__", {}).get("__name__", "").startswith(_LIBRARIES)
+
+
+def adopt(value: Any, _depth: int = 0) -> Any:
+    """Make whatever the value holds record its calls. Objects and containers change in place."""
+    kind: Any = type(value)
+    if kind is internals.SymbolicTensor or isinstance(kind, _TwinType):
+        return value
+    if isinstance(value, list | tuple | dict):
+        if _depth < _MAX_NESTING:
+            for item in value.values() if isinstance(value, dict) else value:
+                adopt(item, _depth + 1)
+    elif kind is tf.TensorShape:
+        as_legacy_shape(value)
+    elif kind in (types.FunctionType, types.MethodType, functools.partial):
+        return _recorded_once(value) if _depth == 0 and _builds_ops(value) else value
+    elif isinstance(value, type):
+        return twin(value) if _depth == 0 else value
+    elif (replacement := twin(kind)) is not kind:
+        # Some extension types refuse; none of those builds ops.
+        with contextlib.suppress(TypeError):
+            object.__setattr__(value, "__class__", replacement)
+    return value
+
+
+_recorded_attribute = recorded(object.__getattribute__)
+
+
+def _instance_attribute(self: Any, name: str) -> Any:
+    if _thread.recording or name[:2] == "__":
+        return object.__getattribute__(self, name)
+    # Private data leads into TensorFlow's machinery, which must not be adopted.
+    value = (object.__getattribute__ if name[0] == "_" else _recorded_attribute)(self, name)
+    # A user's method counts too: its super() calls do not pass through here.
+    is_own_method = isinstance(value, types.MethodType) and value.__self__ is self
+    return _recorded_once(value) if is_own_method else value
+
+
+class _TwinType(abc.ABCMeta):
+    """The class of twins, and of users' subclasses of them."""
+
+    def __init__(cls, name: str, bases: tuple[type, ...], members: dict[str, Any], **kwargs: Any):
+        super().__init__(name, bases, members, **kwargs)
+        if "_original" not in members:
+            for special in ("__call__", "__enter__", "__exit__"):
+                if isinstance(members.get(special), types.FunctionType):
+                    setattr(cls, special, recorded(members[special]))
+
+    def __call__(cls, *args: Any, **kwargs: Any) -> Any:
+        return _construct(cls, *args, **kwargs)
+
+    def __getattribute__(cls, name: str) -> Any:
+        value = super().__getattribute__(name)
+        if name[:2] == "__" or name == "_original":
+            return value
+        if isinstance(value, types.FunctionType | types.MethodType):
+            return _recorded_once(value)
+        return value
+
+    def __instancecheck__(cls, instance: Any) -> bool:
+        original = vars(cls).get("_original")
+        return isinstance(instance, original) if original else super().__instancecheck__(instance)
+
+    def __subclasscheck__(cls, subclass: type) -> bool:
+        original = vars(cls).get("_original")
+        if original is None:
+            return super().__subclasscheck__(subclass)
+        # Not issubclass(): for an abstract class that asks each subclass, this one included.
+        return original in getattr(subclass, "__mro__", ())
+
+
+@recorded
+def _construct(cls: Any, /, *args: Any, **kwargs: Any) -> Any:
+    original = vars(cls).get("_original")
+    if original is None:
+        return super(_TwinType, cls).__call__(*args, **kwargs)
+    return constructors.get(original, original)(*args, **kwargs)
+
+
+def _pickle_class(cls: type) -> Any:
+    original = vars(cls).get("_original")
+    return cls.__qualname__ if original is None else (twin, (original,))
+
+
+@functools.cache
+def _twin_type(metaclass: type) -> type:
+    combined: type = _TwinType
+    if not issubclass(_TwinType, metaclass):
+        combined = type(f"Twin{metaclass.__name__}", (_TwinType, metaclass), {})
+    copyreg.pickle(combined, _pickle_class)
+    return combined
+
+
+def _special_method(original: type, name: str) -> Callable[..., Any]:
+    # Looked up on each call, because tf-keras swaps the base classes of its layers as it goes.
+    @functools.wraps(getattr(original, name))
+    def method(self: Any, /, *args: Any, **kwargs: Any) -> Any:
+        return getattr(super(twin(original), self), name)(*args, **kwargs)
+
+    return recorded(method)
+
+
+def _needs_twin(cls: type) -> bool:
+    if isinstance(cls, _TwinType) or issubclass(cls, _PLAIN) or hasattr(cls, "DESCRIPTOR"):
+        return False
+    if issubclass(cls, contextlib.AbstractContextManager) and cls.__module__ == "contextlib":
+        return True
+    is_python_class = any(isinstance(m, types.FunctionType) for m in _own_members(cls).values())
+    return is_python_class and any(base.__module__.startswith(_LIBRARIES) for base in cls.__mro__)
+
+
+def _own_members(cls: type) -> dict[str, Any]:
+    return {name: m for base in reversed(cls.__mro__[:-1]) for name, m in vars(base).items()}
+
+
+@functools.cache
+def twin(original: type) -> Any:
+    """The recording subclass of a library class; any other class as it is."""
+    if not _needs_twin(original):
+        return original
+    own = _own_members(original)
+    members = {
+        name: _special_method(original, name)
+        for name in _SPECIAL_METHODS
+        if isinstance(own.get(name), types.FunctionType)
+    }
+    for base, extras in extra_members.items():
+        if issubclass(original, base):
+            members.update(extras)
+    members.setdefault("__hash__", original.__hash__)
+    members.update(
+        _original=original,
+        __getattribute__=_instance_attribute,
+        __slots__=(),
+        __module__=original.__module__,
+        __qualname__=original.__qualname__,
+        __doc__=original.__doc__,
+    )
+    return _twin_type(type(original))(original.__name__, (original,), members)
+
+
+def is_recorded(tensor: tf.Tensor) -> bool:
+    return _thread.recording or isinstance(type(tensor.graph), _TwinType)

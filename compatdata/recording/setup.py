@@ -1,0 +1,59 @@
+"""Turns recording on: graphs, variables and tensors made by legacy calls keep recording."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import tensorflow as tf
+
+from compatdata._tensorflow import internals, mode, patches
+from compatdata.recording import calls
+from compatdata.recording.shapes import as_legacy_shape
+
+
+def _add_to_collection(graph: tf.Graph, name: str, value: Any) -> None:
+    # Variables reach users by routes that we never see: slots, layer attributes, custom getters.
+    if isinstance(value, tf.Variable):
+        calls.adopt(value)
+    tf.Graph.add_to_collection(graph, name, value)
+
+
+def _new_graph(initialize: Callable[..., None], graph: tf.Graph) -> None:
+    initialize(graph)
+    calls.adopt(graph)
+
+
+def _new_py_function(initialize: Callable[..., None], op: Any, body: Any, *args: Any) -> None:
+    def eager_body(*inputs: Any) -> Any:
+        with mode.recording(), internals.eager_mode():
+            return body(*inputs)
+
+    initialize(op, eager_body, *args)
+
+
+def _new_looper(initialize: Callable[..., None], thread: Any, *args: Any, **kwargs: Any) -> None:
+    initialize(thread, *args, **kwargs)
+    calls.adopt(thread)
+
+
+calls.extra_members[tf.Graph] = {
+    "add_to_collection": _add_to_collection,
+    # A deep copy of a cell or a layer belongs to the same graph.
+    "__deepcopy__": lambda graph, memo: graph,
+}
+calls.extra_members[tf.Variable] = {
+    "__hash__": lambda variable: id(variable),
+    "__eq__": lambda variable, other: variable is other,
+    "__ne__": lambda variable, other: variable is not other,
+}
+Graph = calls.twin(tf.Graph)
+
+patches.record_as_tf1()
+patches.record_tensor_operators(calls.is_recorded, calls.recorded, as_legacy_shape)
+patches.redirect("new graph", _new_graph)
+patches.redirect("py_function", _new_py_function)
+patches.redirect("looper thread", _new_looper)
+# Each use of tf.layers and slim would warn about a line that is not the user's.
+warnings.filterwarnings(
+    "ignore", "`.* deprecated", module=r"compatdata\.|tf_slim\.|.*\.(legacy_\w+|base_layer_v1)\b"
+)

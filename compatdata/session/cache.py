@@ -1,0 +1,87 @@
+"""The bounded caches that let each signature be lowered once."""
+
+import traceback
+import warnings
+from collections import Counter, OrderedDict
+from collections.abc import Sequence
+from typing import Any
+
+from compatdata._tensorflow import mode
+from compatdata.session import errors
+from compatdata.session.call import Call
+from compatdata.session.plan import Engine, Plan, Signature
+
+MAX_PLANS = 256
+# One line that lowers this many signatures, on a graph that grew each time, is adding ops.
+GROWTH_WARNING_AFTER = 32
+
+
+class PlanCache:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._graph = engine.state.graph
+        self._calls: OrderedDict[tuple[Any, ...], tuple[Call, Plan]] = OrderedDict()
+        self._plans: OrderedDict[Signature, Plan] = OrderedDict()
+        self._graph_version = 0
+        self._growth: Counter[tuple[str, int]] | None = Counter()
+
+    def resolve(
+        self, leaves: Sequence[Any], keys: Sequence[Any], values: Sequence[Any]
+    ) -> tuple[Call, Plan]:
+        """`values` only decides which error comes first when a signature is new."""
+        key = (len(leaves), *map(id, leaves), *map(id, keys))
+        try:
+            self._calls.move_to_end(key)
+            return self._calls[key]
+        except KeyError:
+            pass
+        with self._engine.lock, mode.recording():
+            if self._graph.version == 0:
+                raise RuntimeError(
+                    "The Session graph is empty. Add operations to the graph before calling run()."
+                )
+            call = Call(leaves, keys, self._graph)
+            try:
+                found = self._calls[key] = (call, self.plan(call.signature))
+            except Exception:
+                call.cast(values)  # TF1 rejects a bad feed before it misses another.
+                raise
+            _trim(self._calls)
+            return found
+
+    def plan(self, signature: Signature) -> Plan:
+        with self._engine.lock, mode.recording():
+            if signature not in self._plans:
+                self._plans[signature] = Plan(self._engine, signature)
+                _trim(self._plans)
+                self._notice_growth()
+            self._plans.move_to_end(signature)
+            return self._plans[signature]
+
+    def _notice_growth(self) -> None:
+        grew, self._graph_version = self._graph.version > self._graph_version, self._graph.version
+        if not grew or self._growth is None:
+            return
+        frames = errors.user_frames(traceback.extract_stack())
+        if not frames:
+            return
+        frame = frames[-1]
+        self._growth[frame.filename, frame.lineno] += 1
+        if self._growth[frame.filename, frame.lineno] == GROWTH_WARNING_AFTER:
+            self._growth = None
+            warnings.warn_explicit(
+                "This loop adds ops to the graph on every step, so each run is compiled anew. "
+                "Build the ops once, before the loop, and feed what changes.",
+                RuntimeWarning,
+                frame.filename,
+                frame.lineno,
+            )
+
+    def clear(self) -> None:
+        self._calls.clear()
+        self._plans.clear()
+
+
+def _trim(cache: OrderedDict[Any, Any]) -> None:
+    if len(cache) > MAX_PLANS:
+        cache.popitem(last=False)

@@ -1,0 +1,92 @@
+"""Run-time errors that point at the user's line."""
+
+import os
+import re
+import sysconfig
+import traceback
+from collections.abc import Iterable
+from typing import Any
+
+import tensorflow as tf
+
+_OURS = os.path.dirname(os.path.dirname(__file__))
+_SITE = os.path.dirname(os.path.dirname(tf.__file__))
+_LIBRARY_FOLDERS = tuple(
+    folder + os.sep
+    for folder in (_OURS, *(os.path.join(_SITE, n) for n in ("tensorflow", "tf_keras", "tf_slim")))
+)
+_STANDARD_LIBRARY = sysconfig.get_path("stdlib")
+_FAILED_NODE = re.compile(r"\{\{node ([^}]+)\}\}")
+_RUNTIME_TAGS = re.compile(r"\{\{function_node [^}]+\}\} ?| ?\[Op:\w+\]( name: *)?")
+
+
+def _is_users(filename: str) -> bool:
+    in_python = os.path.dirname(filename) == _STANDARD_LIBRARY
+    return not in_python and not filename.startswith((*_LIBRARY_FOLDERS, "<frozen"))
+
+
+def user_frames(frames: Iterable[Any]) -> list[traceback.FrameSummary]:
+    """The frames, outermost first, that are neither ours, TensorFlow's nor Python's own."""
+    return [
+        traceback.FrameSummary(frame.filename, frame.lineno, frame.name)
+        for frame in frames
+        if _is_users(frame.filename)
+    ]
+
+
+def error_at(op: tf.Operation, kind: type[tf.errors.OpError], message: str) -> tf.errors.OpError:
+    failed = _FailedOp(op)
+    for place in failed.traceback[-1:]:
+        message += f"\n\n{op.name!r} was made at {place.filename}:{place.lineno}"
+    return kind(op.node_def, failed, message)
+
+
+class _FailedOp:
+    """An error's `op`. The error prints its traceback, so that holds the user's frames only."""
+
+    def __init__(self, op: tf.Operation) -> None:
+        self._op = op
+        self.traceback = user_frames(op.traceback or ())
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._op, name)
+
+    def __eq__(self, other: object) -> bool:
+        return self._op is other or self is other
+
+    def __hash__(self) -> int:
+        return hash(self._op)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(None), ()  # An op cannot follow its error to another process.
+
+
+def missing_feed(placeholder: tf.Operation) -> tf.errors.OpError:
+    tensor = placeholder.outputs[0]
+    kind = {"float32": "float", "float64": "double"}.get(tensor.dtype.name, tensor.dtype.name)
+    message = f"You must feed a value for placeholder tensor '{placeholder.name}' with dtype {kind}"
+    if tensor.shape.rank:
+        sizes = ",".join("?" if size is None else str(size) for size in tensor.shape.as_list())
+        message += f" and shape [{sizes}]"
+    return error_at(placeholder, tf.errors.InvalidArgumentError, message)
+
+
+def located(
+    error: tf.errors.OpError, graph: tf.Graph, op: tf.Operation | None = None
+) -> tf.errors.OpError:
+    """The same error, tied to the recorded op that failed."""
+    if error.op is not None:
+        return error
+    message = _RUNTIME_TAGS.sub("", error.message)
+    for name in reversed(_FAILED_NODE.findall(message)):
+        op = op or _op_named(graph, name)
+    if op is None or type(error) is tf.errors.OpError:
+        return error
+    return error_at(op, type(error), message)
+
+
+def _op_named(graph: tf.Graph, name: str) -> tf.Operation | None:
+    try:
+        return graph.get_operation_by_name(name)
+    except (KeyError, ValueError):
+        return None

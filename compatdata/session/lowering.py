@@ -1,0 +1,139 @@
+"""Turns the ops that a run needs into a program over one Session's state."""
+
+from collections.abc import Callable, Collection, Sequence
+
+import numpy as np
+import tensorflow as tf
+
+from compatdata._tensorflow import internals, runtime
+from compatdata.recording import live
+from compatdata.session import errors, iterators, pruning, randomness
+from compatdata.session.iterators import Iterators
+from compatdata.session.program import NodeDef, Program, control_inputs, redefine
+from compatdata.session.state import State
+
+_TENSOR_HANDLE_OPS = ("GetSessionHandle", "GetSessionHandleV2", "GetSessionTensor")
+_VARIABLE_READS = ("ReadVariableOp", "ResourceGather", "VariableShape", "VarIsInitializedOp")
+
+
+def require_feeds(ops: Sequence[tf.Operation]) -> None:
+    for op in ops:
+        if op.type in pruning.PLACEHOLDER_OPS and live.supplier(op) is None:
+            raise errors.missing_feed(op)
+
+
+class Lowering:
+    """The program's arguments are the `given` tensors, then the values of `suppliers`."""
+
+    def __init__(
+        self,
+        state: State,
+        session_iterators: Iterators,
+        ops: Sequence[tf.Operation],
+        given: Sequence[tf.Tensor],
+        shaped: Collection[tf.Tensor] = (),
+    ) -> None:
+        self._state, self._iterators, self._ops = state, session_iterators, ops
+        self.program = Program()
+        self.suppliers: list[Callable[[], tf.Tensor]] = []
+        # Like TF1, the optimiser may rely on what an iterator declares, but not on a feed.
+        self._arguments = {
+            tensor: self.program.add_argument(
+                tensor.dtype.base_dtype, tensor.shape if tensor in shaped else None
+            )
+            for tensor in given
+        }
+        included = set(ops)
+        for op in ops:
+            node = self.program.nodes[op.name] = op.node_def
+            node.input[:] = [self._name(tensor) for tensor in op.inputs]
+            node.input.extend(f"^{other.name}" for other in op.control_inputs if other in included)
+            self._bind(op, node)
+
+    def _name(self, tensor: tf.Tensor) -> str:
+        return self._arguments.get(tensor) or tensor.name
+
+    def _supplied(self, dtype: tf.DType, supplier: Callable[[], tf.Tensor]) -> str:
+        self.suppliers.append(supplier)
+        return self.program.add_argument(dtype)
+
+    def _replace_with(self, node: NodeDef, value: tf.Tensor) -> None:
+        argument = self._supplied(value.dtype, lambda: value)
+        redefine(node, "Identity", [argument], T=value.dtype)
+
+    def _bind(self, op: tf.Operation, node: NodeDef) -> None:
+        """Connect a node to whatever the Session holds for it."""
+        kind = node.op
+        if kind in pruning.ITERATOR_OPS:
+            self._replace_with(node, self._iterators.cursor(op).resource)
+        elif kind == "IteratorToStringHandle":
+            self._bind_string_handle(op.inputs[0].op, node)
+        elif kind in pruning.PLACEHOLDER_OPS and (supplier := live.supplier(op)):
+            dtype = op.outputs[0].dtype
+            redefine(node, "Identity", [self._supplied(dtype, supplier)], T=dtype)
+        elif kind in _TENSOR_HANDLE_OPS:
+            message = "Tensor handles are not supported. Keep the value in a tf.Variable instead."
+            raise errors.error_at(op, tf.errors.UnimplementedError, message)
+        self._state.claim(node)
+        self._state.library.link(node)
+
+    def _bind_string_handle(self, iterator: tf.Operation, node: NodeDef) -> None:
+        if iterator.type in pruning.ITERATOR_OPS:
+            token = np.array(self._iterators.token(iterator), object)
+            self._replace_with(node, runtime.to_tensor(token, tf.string))
+        elif iterator.type in pruning.FROM_HANDLE_OPS:
+            node.input.append(f"^{iterator.name}")
+            redefine(node, "Identity", [self._name(iterator.inputs[0])], T=tf.string)
+
+    def fetch(self, tensor: tf.Tensor, *, after_writes: bool = False) -> None:
+        name, dtype = self._name(tensor), tensor.dtype.base_dtype
+        if after_writes and tensor.op.type == "ReadVariableOp":
+            name = self._read_after_writes(tensor.op)
+        elif internals.is_ref(tensor.dtype):
+            # Not Identity: the runtime then fails to place an int32 result in host memory.
+            name = self.program.add("EnsureShape", [name], T=dtype, shape=tf.TensorShape(None))
+        self.program.results.append((name, dtype))
+
+    def _read_after_writes(self, read: tf.Operation) -> str:
+        """TF1 raced here. Give what a ref variable gives: the value that the run leaves."""
+        handle = read.inputs[0]
+        writes = [
+            f"^{op.name}"
+            for op in handle.consumers()
+            if op.name in self.program.nodes
+            and op.type not in _VARIABLE_READS
+            and not internals.in_control_flow(op)
+            and op.type not in ("Switch", "Enter")
+        ]
+        inputs = [self._name(handle), *writes]
+        return self.program.add("ReadVariableOp", inputs, dtype=read.outputs[0].dtype)
+
+    def finish(self, targets: Sequence[tf.Operation]) -> Program:
+        program = self.program
+        program.targets = [op.name for op in targets if op.name in program.nodes]
+        self._order_iterator_ops()
+        self._iterators.translate_handles(program)
+        iterators.use_tf1_options(program)
+        iterators.allow_short_batches(program)
+        iterators.align_unseeded_shuffles(program)
+        randomness.keep_streams(program, self._state)
+        return program
+
+    def _order_iterator_ops(self) -> None:
+        """TF1 raced here too. Initializers go first, then each get_next in the order made."""
+        outside = [op for op in self._ops if op.inputs and not internals.in_control_flow(op)]
+        draws = [op for op in outside if op.type in pruning.DRAW_OPS and _reads_directly(op)]
+        if not draws:
+            return
+        later = pruning.dependents(draws, self._ops, self._arguments)
+        before = [op for op in outside if op.type == "MakeIterator" and op not in later]
+        for draw in draws:
+            node = self.program.nodes[draw.name]
+            wanted = [f"^{op.name}" for op in before]
+            node.input.extend(name for name in wanted if name not in control_inputs(node))
+            before = [draw]
+
+
+def _reads_directly(draw: tf.Operation) -> bool:
+    """An imported graph has no record of its branches, but they reach iterators by a Switch."""
+    return draw.inputs[0].op.type in (*pruning.ITERATOR_OPS, *pruning.FROM_HANDLE_OPS)

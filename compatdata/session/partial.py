@@ -1,0 +1,73 @@
+"""`partial_run`: one run made in instalments, in which each op still runs at most once."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import tensorflow as tf
+
+from compatdata._tensorflow import internals, mode
+from compatdata.session import fetches as fetch_structures
+from compatdata.session.cache import PlanCache
+from compatdata.session.call import Call, split_feed_dict
+from compatdata.session.plan import Signature
+
+
+def _invalid(message: str) -> tf.errors.OpError:
+    return tf.errors.InvalidArgumentError(None, None, message)
+
+
+class PartialRun:
+    def __init__(self, graph: tf.Graph, plans: PlanCache, fetches: Any, feeds: Sequence[Any]):
+        self._graph, self._plans = graph, plans
+        with mode.recording():
+            whole = Call(fetch_structures.flatten(fetches), feeds, graph).signature
+        self._ops = set(whole.needed_ops())
+        self._to_feed = set(whole.fed)
+        self._to_fetch = {*whole.fetched, *whole.targets}
+        self._known: dict[tf.Tensor, tf.Tensor] = {}
+        self._done: set[tf.Operation] = set()
+
+    def run(self, fetches: Any, feed_dict: Any) -> Any:
+        keys, values = split_feed_dict(feed_dict)
+        with mode.recording():
+            call = Call(fetch_structures.flatten(fetches), keys, self._graph)
+        asked, arrays = call.signature, call.cast(values)
+        for element in {*asked.fetched, *asked.targets} - self._to_fetch:
+            raise _invalid(f"{element.name} was not in partial_run_setup, or was fetched already.")
+        for tensor in set(asked.fed) - self._to_feed:
+            raise _invalid(f"{tensor.name} was not in partial_run_setup, or was fed already.")
+        self._known.update(zip(asked.fed, call.tensors(arrays, kept=True), strict=True))
+        self._to_feed -= set(asked.fed)
+        self._advance([tensor for tensor in asked.fetched if tensor not in self._known], asked)
+        self._to_fetch -= {*asked.fetched, *asked.targets}
+        results = [self._known[tensor].numpy() for tensor in asked.fetched]
+        return fetch_structures.fill(fetches, iter(call.leaf_values(results, arrays)))
+
+    def _advance(self, wanted: list[tf.Tensor], asked: Signature) -> None:
+        step = Signature(
+            tuple(wanted), asked.targets, tuple(self._known), done=frozenset(self._done)
+        )
+        ops = step.needed_ops()
+        for tensor in self._to_feed.intersection(t for op in ops for t in op.inputs):
+            raise _invalid(f"The fetches cannot be computed until {tensor.name} is fed.")
+        finished = [op for op in ops if _can_be_kept(op)]
+        now = set(ops)
+        kept = [
+            tensor
+            for op in finished
+            for tensor in op.outputs
+            if tensor not in self._known
+            and (tensor in self._to_fetch or self._ops.intersection(tensor.consumers()) - now)
+        ]
+        step = step._replace(fetched=tuple(dict.fromkeys([*wanted, *kept])))
+        results = self._plans.plan(step).run(list(self._known.values()))
+        self._known.update(zip(step.fetched, results, strict=True))
+        self._done.update(op for op in finished if not set(op.outputs) - self._known.keys())
+
+
+def _can_be_kept(op: tf.Operation) -> bool:
+    """Whether its outputs are values that a later instalment can be fed."""
+    if internals.in_control_flow(op) or op.type in ("Switch", "RefSwitch"):
+        return False
+    is_holder = not op.inputs and op.op_def.is_stateful
+    return not is_holder and not any(tensor.dtype == tf.resource for tensor in op.outputs)

@@ -1,0 +1,208 @@
+"""`Session` and `InteractiveSession`."""
+
+import contextlib
+import time
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import tensorflow as tf
+
+from compatdata._tensorflow import internals, mode, patches
+from compatdata.recording import recorded
+from compatdata.session import fetches as fetch_structures
+from compatdata.session.cache import PlanCache
+from compatdata.session.call import split_feed_dict
+from compatdata.session.partial import PartialRun
+from compatdata.session.plan import Engine
+
+_thread = mode.thread
+_default_graph = recorded(tf.compat.v1.get_default_graph)
+
+
+class Device(NamedTuple):
+    name: str
+    device_type: str
+
+
+def _release(engine: Engine, plans: PlanCache) -> None:
+    plans.clear()
+    engine.release()
+
+
+class Session(internals.SessionInterface):
+    """TF1's Session, running on TF2's eager runtime."""
+
+    def __init__(self, target: str = "", graph: tf.Graph | None = None, config: Any = None):
+        if not isinstance(target, str | bytes | None):
+            raise TypeError(
+                f"target must be a string, but got {type(target)}. Pass a graph as graph=... and "
+                "a ConfigProto as config=..."
+            )
+        if target and target != "local":
+            raise tf.errors.UnimplementedError(
+                None,
+                None,
+                f"A Session cannot connect to the server {target!r}. Run in one process, or train "
+                "with tf.distribute.",
+            )
+        if graph is not None and not isinstance(graph, tf.Graph):
+            raise TypeError(f"graph must be a tf.Graph, but got {type(graph)}")
+        if config is not None and not isinstance(config, tf.compat.v1.ConfigProto):
+            raise TypeError(f"config must be a tf.ConfigProto, but got {type(config)}")
+        self._graph = _default_graph() if graph is None else graph
+        self._config = tf.compat.v1.ConfigProto() if config is None else config
+        self._timeout_ms = self._config.operation_timeout_in_ms
+        self._engine = Engine(self._graph, self._config)
+        self._plans = PlanCache(self._engine)
+        self._closed = False
+        self._blocks: contextlib.ExitStack | None = None
+        self._release = weakref.finalize(self, _release, self._engine, self._plans)
+        self._release.atexit = False
+
+    @property
+    def graph(self) -> tf.Graph:
+        return self._graph
+
+    @property
+    def graph_def(self) -> tf.compat.v1.GraphDef:
+        return self._graph.as_graph_def(add_shapes=self._config.graph_options.infer_shapes)
+
+    @property
+    def sess_str(self) -> str:
+        return ""
+
+    def list_devices(self) -> list[Device]:
+        return [
+            Device(f"/job:localhost/replica:0/task:0{device.name}", device.device_type)
+            for device in tf.config.list_logical_devices()
+        ]
+
+    def run(
+        self, fetches: Any, feed_dict: Any = None, options: Any = None, run_metadata: Any = None
+    ) -> Any:
+        """Run the fetches and return their values in the same structure."""
+        # Generators and py_funcs may run on this thread, and expect it as TF2 left it.
+        was_recording = _thread.recording
+        if was_recording:
+            mode.swap()
+        try:
+            self._require_open()
+            keys, values = split_feed_dict(feed_dict)
+            call, plan = self._plans.resolve(fetch_structures.flatten(fetches), keys, values)
+            arrays = call.cast(values) if keys else []
+            feeds = call.tensors(arrays, kept=plan.keeps_feeds) if keys else []
+            results = [tensor.numpy() for tensor in plan.run(feeds, self._deadline(options))]
+            return fetch_structures.fill(fetches, iter(call.leaf_values(results, arrays)))
+        except tf.errors.OpError as error:
+            error.__traceback__ = None  # It is about the user's graph; our frames add nothing.
+            raise
+        finally:
+            if was_recording:
+                mode.swap()
+
+    def _require_open(self) -> None:
+        if self._closed:
+            raise RuntimeError("Attempted to use a closed Session.")
+
+    def _deadline(self, options: Any) -> float | None:
+        timeout_ms = (options and options.timeout_in_ms) or self._timeout_ms
+        return time.monotonic() + timeout_ms / 1000 if timeout_ms > 0 else None
+
+    def make_callable(
+        self, fetches: Any, feed_list: Sequence[Any] | None = None, accept_options: bool = False
+    ) -> Callable[..., Any]:
+        """A function that takes one value for each entry of `feed_list` and runs the fetches."""
+        if feed_list is not None and not isinstance(feed_list, list | tuple):
+            raise TypeError("`feed_list` must be a list or tuple.")
+        keys = feed_list or ()
+        for leaf in fetch_structures.flatten(fetches):
+            fetch_structures.Fetch(leaf, self._graph)
+
+        def run(*values: Any, **options: Any) -> Any:
+            extra = values[len(keys) :] if accept_options else ()
+            return self.run(fetches, dict(zip(keys, values, strict=False)), *extra, **options)
+
+        return run
+
+    def _make_callable_from_options(self, options: Any) -> Callable[..., Any]:
+        """How Keras runs a model in graph mode."""
+        feeds, fetches, targets = list(options.feed), list(options.fetch), list(options.target)
+        connections = [(link.from_tensor, link.to_tensor) for link in options.tensor_connection]
+        sources, sinks = [link[0] for link in connections], [link[1] for link in connections]
+
+        def run(*values: Any, run_metadata: Any = None) -> list[Any]:
+            feed_dict = dict(zip(feeds, values, strict=True))
+            if sources:
+                feed_dict.update(zip(sinks, self.run(sources, feed_dict), strict=True))
+            return self.run([fetches, targets], feed_dict)[0]
+
+        return run
+
+    def partial_run_setup(self, fetches: Any, feeds: Any = None) -> PartialRun:
+        self._require_open()
+        if not isinstance(feeds, list | tuple):
+            feeds = [] if feeds is None else [feeds]
+        return PartialRun(self._graph, self._plans, fetches, feeds)
+
+    def partial_run(self, handle: PartialRun, fetches: Any, feed_dict: Any = None) -> Any:
+        self._require_open()
+        return handle.run(fetches, feed_dict)
+
+    def as_default(self) -> contextlib.AbstractContextManager["Session"]:
+        """A block in which `eval()` and `op.run()` use this Session. It stays open afterwards."""
+        return internals.default_session(self)
+
+    def __enter__(self) -> "Session":
+        if self._blocks is not None:
+            raise RuntimeError(
+                "Session context managers are not re-entrant. Use `Session.as_default()` to enter "
+                "a session multiple times."
+            )
+        self._blocks = contextlib.ExitStack()
+        self._blocks.enter_context(self._graph.as_default())
+        self._blocks.enter_context(self.as_default())
+        return self
+
+    def __exit__(self, *exception: Any) -> None:
+        self._leave_blocks()
+        self.close()
+
+    def _leave_blocks(self) -> None:
+        blocks, self._blocks = self._blocks, None
+        if blocks is not None:
+            blocks.close()
+
+    def close(self) -> None:
+        """Cancel runs that are waiting and free this Session's variables, queues and iterators."""
+        self._closed = True
+        self._release()
+
+
+@contextlib.contextmanager
+def _on_stack(stack: list[Any], item: Any) -> Iterator[None]:
+    """Unlike TensorFlow's own blocks, this may end in any order."""
+    stack.append(item)
+    try:
+        yield
+    finally:
+        if item in stack:
+            stack.remove(item)
+
+
+class InteractiveSession(Session):
+    """A Session that is the default from its creation until it is closed."""
+
+    def __init__(self, target: str = "", graph: tf.Graph | None = None, config: Any = None):
+        super().__init__(target, graph, config)
+        self._defaults = contextlib.ExitStack()
+        self._defaults.enter_context(_on_stack(internals.default_session_stack.stack, self))
+        if graph is not None:
+            self._defaults.enter_context(graph.as_default())
+
+    def close(self) -> None:
+        self._defaults.close()
+        super().close()
+
+
+patches.redirect_sessions(Session)

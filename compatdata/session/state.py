@@ -1,0 +1,142 @@
+"""What one Session owns in the runtime, apart from its iterators: variables, tables and queues."""
+
+import contextlib
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from compatdata._tensorflow import internals, mode, runtime
+from compatdata.session import pruning
+from compatdata.session.function import Function, Library, unique_name
+from compatdata.session.program import NodeDef, Program
+
+REF_VARIABLE_OPS = ("Variable", "VariableV2")
+VARIABLE_OPS = (*REF_VARIABLE_OPS, "VarHandleOp")
+_SLOW_SOURCES = (
+    *pruning.PYTHON_OPS,
+    *("TextLineDataset", "TFRecordDataset", "FixedLengthRecordDataset", "CSVDataset", "ReadFile"),
+    *("SqlDataset", "SleepDataset", "DataServiceDataset"),
+)
+
+
+class State:
+    """Gives each stateful node a name in a container that only this Session uses."""
+
+    def __init__(self, graph: tf.Graph, config: tf.compat.v1.ConfigProto) -> None:
+        self.graph = graph
+        self.container = unique_name("session").replace("_", "-")
+        self.library = Library(graph, self.claim)
+        self.samplers: dict[str, tuple[str, Callable[..., Any]]] = {}
+        self.has_slow_source = False
+        self._resources: dict[tuple[bytes, bytes], NodeDef] = {}
+        self._streams: set[str] = set()
+        self._gpus = _start_runtime(config)
+        function_config = runtime.function_config()
+        function_config.graph_options.MergeFrom(config.graph_options)
+        function_config.allow_soft_placement = True
+        self._config = function_config.SerializeToString()
+
+    def function(self, program: Program, executor: str = "") -> Function:
+        return Function(program, self.library, self._config, executor)
+
+    def claim(self, node: NodeDef) -> None:
+        """Make a recorded node this Session's: its device, and its state if it has any."""
+        attrs = node.attr
+        if "_class" in attrs:
+            del attrs["_class"]  # It may name a node that was pruned.
+        if node.device or self._gpus is not None:
+            node.device = self._device(node)
+        if node.op.startswith(_SLOW_SOURCES):
+            self.has_slow_source = True
+        if "shared_name" in attrs and "container" in attrs and node.op not in pruning.ITERATOR_OPS:
+            attrs["container"].s = self.container.encode() + b"/" + attrs["container"].s
+            attrs["shared_name"].s = attrs["shared_name"].s or node.name.encode()
+            if not node.input:
+                key = (attrs["container"].s, attrs["shared_name"].s)
+                self._resources[key] = NodeDef(op=node.op, attr=attrs, device=node.device)
+
+    def _device(self, node: NodeDef) -> str:
+        """Keep what this machine can honour, and put a variable in one place for all runs."""
+        asked = tf.DeviceSpec.from_string(node.device)
+        if not self._gpus or asked.device_type == "CPU":
+            return runtime.CPU
+        if node.op in VARIABLE_OPS and not tf.as_dtype(node.attr["dtype"].type).is_floating:
+            return runtime.CPU
+        if asked.device_type == "GPU" or node.op in VARIABLE_OPS:
+            return f"/device:GPU:{(asked.device_index or 0) % self._gpus}"
+        return ""
+
+    def stream(self, node: NodeDef) -> dict[str, Any]:
+        """The attributes of the variable that holds a seeded op's Philox counter and key."""
+        attrs = {
+            "dtype": tf.int64,
+            "shape": tf.TensorShape([3]),
+            "container": f"{self.container}/streams",
+            "shared_name": node.name,
+        }
+        if node.name not in self._streams:
+            start = [0, node.attr["seed2"].i, node.attr["seed"].i]
+            with mode.eager(), tf.device(runtime.CPU):
+                handle = tf.raw_ops.VarHandleOp(**attrs)
+                tf.raw_ops.AssignVariableOp(resource=handle, value=tf.constant(start, tf.int64))
+            self._streams.add(node.name)
+        return attrs
+
+    def handle(self, op: tf.Operation) -> tf.Tensor:
+        """This Session's resource for a recorded variable or table op."""
+        node = op.node_def
+        del node.input[:]
+        self.claim(node)
+        return self.function(Program({node.name: node}, results=[(node.name, tf.resource)]))([])[0]
+
+    def disown(self, op: tf.Operation) -> None:
+        """Leave a resource alone on release, because a TF2 object has taken it over."""
+        node = op.node_def
+        self.claim(node)
+        del self._resources[node.attr["container"].s, node.attr["shared_name"].s]
+
+    def release(self) -> None:
+        """Free the memory; the runtime would otherwise keep named resources for good."""
+        program = Program()
+        for node in self._resources.values():
+            _add_release(program, program.add(node.op, **node.attr), node)
+        for name in self._streams:
+            attrs = self.stream(NodeDef(name=name))
+            _add_release(program, program.add("VarHandleOp", **attrs), NodeDef(op="VarHandleOp"))
+        if program.targets:
+            with contextlib.suppress(tf.errors.OpError):
+                self.function(program)([])
+        self._resources.clear()
+        self._streams.clear()
+        self.samplers.clear()
+        self.library.clear()
+
+
+def _add_release(program: Program, name: str, node: NodeDef) -> None:
+    program.nodes[name].device = node.device
+    outputs = internals.op_definition(node.op).output_arg
+    if node.op in REF_VARIABLE_OPS:
+        # A ref variable has no handle to destroy it by, so it is made empty instead.
+        dtype = tf.as_dtype(node.attr["dtype"].type)
+        empty = program.add_constant(np.zeros(0, dtype.as_numpy_dtype), dtype)
+        program.targets.append(program.add("Assign", [name, empty], T=dtype, validate_shape=False))
+    elif len(outputs) == 1 and outputs[0].type == tf.resource.as_datatype_enum:
+        program.targets.append(program.add("DestroyResourceOp", [name], ignore_lookup_error=True))
+
+
+def _start_runtime(config: tf.compat.v1.ConfigProto) -> int | None:
+    """Returns how many GPUs the Session may use, or None on a machine that has none."""
+    gpus = tf.config.get_visible_devices("GPU")
+    if not runtime.has_started():
+        # Thread pools and GPU memory are process-wide in TF2, so only the first Session sets them.
+        if config.intra_op_parallelism_threads > 0:
+            tf.config.threading.set_intra_op_parallelism_threads(
+                config.intra_op_parallelism_threads
+            )
+        if config.gpu_options.allow_growth:
+            for gpu in gpus:
+                tf.config.experimental.set_memory_growth(gpu, True)
+    runtime.start()
+    return min(len(gpus), config.device_count.get("GPU", len(gpus))) if gpus else None

@@ -1,0 +1,117 @@
+"""Waiting for the runtime in a way that Ctrl-C, a time-out or `close()` can end.
+
+Python handles no signal while the main thread is inside TensorFlow, so work that may block is
+done on a helper thread.
+"""
+
+import os
+import queue
+import threading
+import time
+import weakref
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import tensorflow as tf
+
+from compatdata._tensorflow import runtime
+
+T = TypeVar("T")
+
+# Windows does not interrupt a wait on a lock, so wake up now and then.
+_POLL_SECONDS = 0.2
+
+
+class _Job:
+    def __init__(self, work: Callable[[], Any]) -> None:
+        self.work = work
+        self.result: Any = None
+        self.error: BaseException | None = None
+        self.finished = threading.Lock()
+        self.finished.acquire()
+
+
+def _serve(jobs: "queue.SimpleQueue[_Job | None]") -> None:
+    while job := jobs.get():
+        try:
+            job.result = job.work()
+        except BaseException as error:
+            job.error = error
+        job.finished.release()
+        del job
+
+
+class _Helper:
+    """A thread that ends when this object is dropped and its job is done."""
+
+    def __init__(self) -> None:
+        self.jobs: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
+        self.process = os.getpid()
+        threading.Thread(target=_serve, args=[self.jobs], name="compatdata", daemon=True).start()
+        weakref.finalize(self, self.jobs.put, None).atexit = False
+
+
+class Waiter:
+    """One Session's calls that may block."""
+
+    def __init__(self) -> None:
+        self._in_flight: set[runtime.Cancellation] = set()
+        self._idle: list[_Helper] = []
+        self._closed = False
+
+    def call(
+        self, work: Callable[[runtime.Cancellation], T], deadline: float | None, *, cancel: bool
+    ) -> T:
+        """Do the work. If the wait ends early, `cancel` it, or else let it finish unseen."""
+        cancellation = runtime.Cancellation()
+
+        def tracked() -> T:
+            self._in_flight.add(cancellation)
+            try:
+                if self._closed:
+                    raise tf.errors.CancelledError(None, None, "Session has been closed.")
+                return work(cancellation)
+            finally:
+                self._in_flight.discard(cancellation)
+
+        if deadline is None and threading.current_thread() is not threading.main_thread():
+            return tracked()
+        helper, job = self._take_helper(), _Job(tracked)
+        try:
+            helper.jobs.put(job)
+            _wait(job, deadline)
+        except BaseException:
+            if cancel:
+                cancellation.start_cancel()
+            raise
+        self._idle.append(helper)
+        error, job.error = job.error, None
+        if error is not None:
+            try:
+                raise error
+            finally:
+                del error  # Or it and this frame would keep each other, and the Session, alive.
+        return job.result
+
+    def _take_helper(self) -> _Helper:
+        try:
+            helper = self._idle.pop()
+        except IndexError:
+            return _Helper()
+        return helper if helper.process == os.getpid() else _Helper()
+
+    def close(self) -> None:
+        self._closed = True
+        self._idle.clear()
+        for cancellation in list(self._in_flight):
+            cancellation.start_cancel()
+
+
+def _wait(job: _Job, deadline: float | None) -> None:
+    while True:
+        left = _POLL_SECONDS if deadline is None else deadline - time.monotonic()
+        if job.finished.acquire(timeout=max(0, min(left, _POLL_SECONDS))):
+            return
+        if left <= 0:
+            message = "Timed out waiting for notification. Raise timeout_in_ms, or fill the source."
+            raise tf.errors.DeadlineExceededError(None, None, message)

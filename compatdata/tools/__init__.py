@@ -1,0 +1,1 @@
+"""The command line: `run`, `verify`, `scan` and `migrate`."""

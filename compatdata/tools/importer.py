@@ -1,0 +1,118 @@
+"""Gives a program's own `import tensorflow` the drop-in, and leaves installed libraries alone."""
+
+import builtins
+import importlib
+import multiprocessing.spawn
+import os
+import sys
+import sysconfig
+from collections.abc import Iterable, Mapping
+from types import FrameType
+from typing import Any
+
+from compatdata.tools import aliases
+
+DROP_IN = "compatdata.v1"
+
+_INSTALL_FOLDERS = {"site-packages", "dist-packages"}
+_STANDARD_LIBRARY = sysconfig.get_path("stdlib") + os.sep
+_NEVER = {"compatdata", "tensorflow", "keras", "tf_keras", "tf_slim", "tensorboard"}
+
+
+class _Hook:
+    def __init__(self) -> None:
+        self.packages: set[str] = set()
+        self.restore_aliases = True
+        self.target = DROP_IN
+        self._import, self._import_module = builtins.__import__, importlib.import_module
+        self._preparation_data = multiprocessing.spawn.get_preparation_data
+        builtins.__import__ = self.import_statement
+        importlib.import_module = self.import_module
+        multiprocessing.spawn.get_preparation_data = self.preparation_data
+
+    def is_legacy(self, frame: FrameType) -> bool:
+        """Whether the code running in this frame is the user's, or was opted in."""
+        while frame.f_back and _is_anonymous(frame.f_globals):
+            frame = frame.f_back
+        namespace = frame.f_globals
+        name = getattr(namespace.get("__spec__"), "name", None) or namespace.get("__name__") or ""
+        if name.partition(".")[0] in _NEVER:
+            return False
+        if namespace.get("__name__") in ("__main__", "__mp_main__") and not _is_launcher(namespace):
+            return True
+        if any(f"{name}.".startswith(f"{package}.") for package in self.packages):
+            return True
+        return not _is_installed(namespace.get("__file__") or "")
+
+    def _redirected(self, name: str, frame: FrameType) -> str:
+        package = name.partition(".")[0]
+        if package == "tensorflow" and self.is_legacy(frame):
+            return self.target + name.removeprefix(package)
+        if package in aliases.MODULES and self.restore_aliases and self.is_legacy(frame):
+            aliases.restore(self._import_module(package), self.is_legacy)
+        return name
+
+    def import_statement(
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+    ) -> Any:
+        try:
+            # C code such as pickle's passes a list, and then reads the real name in sys.modules.
+            if level or fromlist == []:
+                return self._import(name, globals, locals, fromlist, level)
+            target = self._redirected(name, sys._getframe(1))
+            module = self._import(target, globals, locals, fromlist, 0)
+            return module if fromlist or target == name else sys.modules[self.target]
+        except BaseException as error:
+            error.__traceback__ = error.__traceback__.tb_next  # type: ignore[union-attr]
+            raise
+
+    def import_module(self, name: str, package: str | None = None) -> Any:
+        return self._import_module(self._redirected(name, sys._getframe(1)), package)
+
+    def preparation_data(self, name: str) -> dict[str, Any]:
+        """A spawned worker unpickles this before it imports the program again."""
+        return {**self._preparation_data(name), "compatdata": self}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _install, (sorted(self.packages), self.restore_aliases)
+
+
+def _is_anonymous(namespace: Mapping[str, Any]) -> bool:
+    """Code given to exec() belongs to whoever ran it."""
+    return not namespace.get("__file__") and namespace.get("__name__") != "__main__"
+
+
+def _is_installed(path: str) -> bool:
+    return path.startswith(_STANDARD_LIBRARY) or not _INSTALL_FOLDERS.isdisjoint(path.split(os.sep))
+
+
+def _is_launcher(namespace: Mapping[str, Any]) -> bool:
+    """Whether this `__main__` is an installed tool's, started with `python -m`."""
+    return namespace.get("__spec__") is not None and _is_installed(namespace.get("__file__") or "")
+
+
+_hook: _Hook | None = None
+
+
+def _install(packages: Iterable[str], restore_aliases: bool | None) -> _Hook:
+    global _hook
+    _hook = _hook or _Hook()
+    _hook.packages.update(packages)
+    if restore_aliases is not None:
+        _hook.restore_aliases = restore_aliases
+    return _hook
+
+
+def install_instead(package: str) -> None:
+    """Like `install`, but with another namespace than the drop-in."""
+    _install((), None).target = package
+
+
+def install(packages: Iterable[str] = (), *, restore_aliases: bool | None = None) -> None:
+    """From now on, give the program's own `import tensorflow` the drop-in.
+
+    Installed libraries keep real TensorFlow unless they are named in `packages`. Names that NumPy
+    and Python have removed, such as `np.float`, work again unless `restore_aliases` is False.
+    Calling this again adds packages.
+    """
+    _install([packages] if isinstance(packages, str) else packages, restore_aliases)

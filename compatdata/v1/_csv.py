@@ -1,0 +1,154 @@
+"""`make_csv_dataset` for files as people save them.
+
+TF1 took a byte order mark for part of the first name, refused blank lines, and read a file with
+another separator as one column. A file with the first two is read through a tidied copy.
+"""
+
+import atexit
+import codecs
+import csv
+import functools
+import gzip
+import inspect
+import io
+import itertools
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from typing import IO, Any
+
+import tensorflow as tf
+
+_original = tf.compat.v1.data.experimental.make_csv_dataset
+_SEPARATORS = (",", ";", "\t", "|")
+_CHUNK_BYTES = 2**20
+_SAMPLE_ROWS = 20
+_BLANK_LINE = re.compile(rb"\n *\r?\n")
+
+
+@functools.wraps(_original)
+def make_csv_dataset(*args: Any, **kwargs: Any) -> Any:
+    call = inspect.signature(_original).bind(*args, **kwargs)
+    call.apply_defaults()
+    options = call.arguments
+    patterns = options["file_pattern"]
+    patterns = patterns if isinstance(patterns, list | tuple) else [patterns]
+    compression = options["compression_type"]
+    if compression in (None, "", "GZIP"):
+        paths = [path for pattern in patterns for path in tf.io.gfile.glob(os.fspath(pattern))]
+        files = [_CsvFile(path, compression == "GZIP", options) for path in paths]
+        for file in files:
+            file.check_layout()
+        if files:
+            options["file_pattern"] = [file.readable_path() for file in files]
+    return _original(**options)
+
+
+@functools.cache
+def _copies_folder() -> str:
+    folder, owner = tempfile.mkdtemp(prefix="compatdata-csv-"), os.getpid()
+    atexit.register(lambda: os.getpid() == owner and shutil.rmtree(folder, ignore_errors=True))
+    return folder
+
+
+class _CsvFile:
+    def __init__(self, path: str, compressed: bool, options: dict[str, Any]) -> None:
+        self._path, self._compressed, self._options = path, compressed, options
+        with self._open() as file:
+            self._head = file.read(_CHUNK_BYTES)
+        self._encoding = self._foreign_encoding()
+
+    def _open(self) -> Any:
+        file = tf.io.gfile.GFile(self._path, "rb")
+        return gzip.open(file) if self._compressed else file
+
+    def _foreign_encoding(self) -> str | None:
+        """The encoding to convert from, where TF1 would have misread the file or refused it."""
+        if self._head.startswith(codecs.BOM_UTF8):
+            return "utf-8-sig"
+        if self._head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            return "utf-16"
+        options = self._options
+        if options["column_names"] is not None and options["column_defaults"] is not None:
+            return None
+        inferred_rows = options["num_rows_for_inference"]
+        lines = self._head.splitlines()[: None if inferred_rows is None else inferred_rows + 1]
+        try:
+            codecs.getincrementaldecoder(options["encoding"])().decode(b"\n".join(lines))
+        except UnicodeDecodeError:
+            return "cp1252"
+        return None
+
+    def _sample(self, separator: str) -> list[list[str]]:
+        text = self._head.decode(self._encoding or "utf-8", "replace")
+        lines = io.StringIO(text, newline=None).readlines()
+        if len(self._head) == _CHUNK_BYTES:
+            lines.pop()
+        quoting = csv.QUOTE_MINIMAL if self._options["use_quote_delim"] else csv.QUOTE_NONE
+        rows = csv.reader(self._without_blanks(lines), delimiter=separator, quoting=quoting)
+        try:
+            return list(itertools.islice(rows, _SAMPLE_ROWS))
+        except csv.Error:
+            return []
+
+    def check_layout(self) -> None:
+        """Name the cause where the first line cannot be the header that it is taken for."""
+        separator = self._options["field_delim"]
+        rows = self._sample(separator)
+        if len(rows) < 2 or not self._options["header"]:
+            return
+        first, width = rows[0], len(rows[-1])
+        if len(first) == 1 and len(self._options["column_names"] or "") != 1:
+            for other in _SEPARATORS:
+                widths = {len(row) for row in self._sample(other)}
+                if other != separator and len(widths) == 1 and widths != {1}:
+                    raise ValueError(
+                        f"{self._path} separates its columns with {other!r}, not {separator!r}. "
+                        f"Pass field_delim={other!r}."
+                    )
+        filled = sum(bool(cell.strip()) for cell in first)
+        is_title = len(first) < width or (filled == 1 and len(first) > 2)
+        if is_title and self._options["column_names"] is None:
+            raise ValueError(
+                f"The first line of {self._path}, {separator.join(first)!r}, has {filled} "
+                f"name(s) for {width} columns. If a title stands above the header, remove it."
+            )
+
+    def _without_blanks(self, lines: Iterable[str]) -> Iterator[str]:
+        quoted = False
+        for line in lines:
+            if quoted or line.strip(" \r\n"):
+                yield line
+            if self._options["use_quote_delim"] and line.count('"') % 2:
+                quoted = not quoted
+
+    def _has_blank_line(self) -> bool:
+        with self._open() as file:
+            tail = b"\n"
+            while chunk := file.read(_CHUNK_BYTES):
+                if _BLANK_LINE.search(tail + chunk):
+                    return True
+                tail = chunk[-256:]
+        return bool(re.search(rb"\n +\Z", tail))
+
+    def readable_path(self) -> str:
+        if self._encoding is None and not self._has_blank_line():
+            return self._path
+        path = os.path.join(tempfile.mkdtemp(dir=_copies_folder()), "tidied.csv")
+        # Latin-1 maps each byte to itself, so a file that needs no converting keeps its bytes.
+        text = {"errors": "surrogateescape", "newline": ""}
+        open_copy: Any = gzip.open if self._compressed else open
+        encoding = "utf-8" if self._encoding else "latin-1"
+        with self._open() as source, open_copy(path, "wt", encoding=encoding, **text) as copy:
+            copy.writelines(self._without_blanks(_lines(source, self._encoding or "latin-1")))
+        return path
+
+
+def _lines(file: IO[bytes], encoding: str) -> Iterator[str]:
+    chunks, rest = iter(lambda: file.read(_CHUNK_BYTES), b""), ""
+    for text in codecs.iterdecode(chunks, encoding, "surrogateescape"):
+        *complete, rest = (rest + text).split("\n")
+        yield from (f"{line}\n" for line in complete)
+    yield rest

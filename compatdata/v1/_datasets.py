@@ -1,0 +1,86 @@
+"""Where today's `tf.data.Dataset` has to be brought back to TF1's."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from compatdata._tensorflow import internals, patches
+from compatdata._tensorflow.internals import data_nest
+from compatdata.recording import calls
+from compatdata.v1 import _iterator
+
+Dataset = tf.compat.v1.data.Dataset
+
+
+class SourcelessDataset:
+    """`tf.data.Dataset()`, which TF 1.8 allowed as a way to reach `from_generator` and the like."""
+
+    def __getattr__(self, name: str) -> Any:
+        member = inspect.getattr_static(Dataset, name)
+        if isinstance(member, staticmethod):
+            return getattr(Dataset, name)
+        if name.startswith(("make_", "_")) or not inspect.isfunction(member):
+            raise AttributeError(
+                f"tf.data.Dataset() has no data, and so no {name}. Start from a source, such as "
+                "tf.data.Dataset.from_tensor_slices(...)."
+            )
+        return lambda *args, **kwargs: self
+
+
+def _from_generator(
+    original: Callable[..., Any], generator: Any, output_types: Any, *rest: Any
+) -> Any:
+    if output_types is None or not callable(generator):
+        return original(generator, output_types, *rest)
+    types = [tf.as_dtype(dtype) for dtype in data_nest.flatten(output_types)]
+    if all(dtype.is_floating or dtype == tf.string for dtype in types):
+        return original(generator, output_types, *rest)
+
+    def cast(element: Any) -> Any:
+        try:
+            parts = data_nest.flatten_up_to(output_types, element)
+            arrays = [
+                part if dtype == tf.string else np.asarray(part).astype(dtype.as_numpy_dtype)
+                for part, dtype in zip(parts, types, strict=True)
+            ]
+        except (TypeError, ValueError):
+            return element  # TensorFlow says what is wrong with it.
+        return data_nest.pack_sequence_as(output_types, arrays)
+
+    return original(lambda *args: map(cast, generator(*args)), output_types, *rest)
+
+
+def _parallel_map(original: Callable[..., None], *args: Any, **kwargs: Any) -> None:
+    bound = inspect.signature(original).bind(*args, **kwargs)
+    if isinstance(count := bound.arguments["num_parallel_calls"], tf.Tensor):
+        bound.arguments["num_parallel_calls"] = tf.cast(count, tf.int64)
+    original(*bound.args, **bound.kwargs)
+
+
+def prefetch_to_device(device: str, buffer_size: int | None = None) -> Callable[[Any], Any]:
+    """Prefetch in host memory, where a Session keeps its iterators."""
+    size = tf.data.AUTOTUNE if buffer_size is None else buffer_size
+    return lambda dataset: dataset.prefetch(size)
+
+
+def _legacy_property(aspect: str) -> property:
+    return property(lambda dataset: internals.legacy_structure(dataset.element_spec, aspect))
+
+
+def adapt() -> None:
+    # On every dataset, because some transformations return TF2's class even in graph mode.
+    calls.extra_members[internals.DatasetBase] = {
+        "make_one_shot_iterator": _iterator.make_one_shot_iterator,
+        "make_initializable_iterator": _iterator.make_initializable_iterator,
+        **{f"output_{name}": _legacy_property(name) for name in ("types", "shapes", "classes")},
+    }
+    calls.constructors[Dataset] = SourcelessDataset
+    patches.redirect("one-shot iterator", lambda _, data: _iterator.make_one_shot_iterator(data))
+    patches.redirect(
+        "initializable iterator", lambda _, *args: _iterator.make_initializable_iterator(*args)
+    )
+    patches.redirect("from_generator", _from_generator)
+    patches.redirect("parallel map", _parallel_map)

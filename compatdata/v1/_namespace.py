@@ -1,0 +1,169 @@
+"""Modules that resolve TF1 names on demand, and the finder that lets them be imported."""
+
+import functools
+import importlib
+import importlib.abc
+import importlib.machinery
+import sys
+from collections.abc import Sequence
+from types import FunctionType, ModuleType
+from typing import Any
+
+from compatdata.recording import adopt
+from compatdata.v1 import _support
+
+TF1_VERSION = "1.15.5"
+
+_PACKAGE = "compatdata.v1"
+_WRAPPED_PACKAGES = ("tensorflow.", "tf_keras", "tf_slim")
+_MISSING = object()
+
+
+class UnsupportedError(AttributeError):
+    """A TF1 name that the drop-in leaves out."""
+
+
+def _load(source: str) -> Any:
+    module, _, attribute = source.partition(":")
+    found = importlib.import_module(module, _PACKAGE)
+    return getattr(found, attribute) if attribute else found
+
+
+@functools.cache
+def _replacements() -> dict[int, str]:
+    v1 = _load(_support.V1)
+    return {
+        id(functools.reduce(getattr, path.split("."), v1)): source
+        for path, source in _support.REPLACEMENTS.items()
+    }
+
+
+def _is_under(path: str, parents: Any) -> bool:
+    return any(path == parent or path.startswith(f"{parent}.") for parent in parents)
+
+
+def _unsupported(path: str) -> UnsupportedError:
+    replacements = {**_support.UNSUPPORTED_MODULES, **_support.UNSUPPORTED_NAMES}
+    advice = next((text for name, text in replacements.items() if _is_under(path, [name])), "")
+    way_out = f"In TF2, use {advice}." if advice else "It has no direct replacement in TF2."
+    return UnsupportedError(f"tf.{path} is not supported by compatdata. {way_out}")
+
+
+def _look_in(source: Any, name: str) -> Any:
+    if isinstance(source, _support.Only):
+        return _look_in(source.source, name) if name in source.names.split() else _MISSING
+    module = _load(source) if isinstance(source, str) else source
+    if module.__name__.startswith(_PACKAGE) and name not in module.__all__:
+        return _MISSING
+    value = getattr(module, name, _MISSING)
+    if value is _MISSING and hasattr(module, "__path__"):
+        submodule = f"{module.__name__}.{name}"
+        try:
+            return importlib.import_module(submodule)
+        except ModuleNotFoundError as absent:
+            if not submodule.startswith(absent.name or "?"):
+                raise
+    return value
+
+
+def _names_in(source: Any) -> list[str]:
+    if isinstance(source, _support.Only):
+        return source.names.split()
+    module = _load(source) if isinstance(source, str) else source
+    return module.__all__ if module.__name__.startswith(_PACKAGE) else dir(module)
+
+
+class Namespace(ModuleType):
+    """One TF1 module of the drop-in."""
+
+    _package = _PACKAGE
+
+    def __init__(self, path: str, sources: Sequence[Any]) -> None:
+        super().__init__(f"{self._package}.{path}".rstrip("."))
+        self.__path__ = []
+        self.__spec__ = importlib.machinery.ModuleSpec(self.__name__, None, is_package=True)
+        self._prefix = f"{path}." if path else ""
+        self._sources = sources
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "__all__":
+            return [name for name in dir(self) if hasattr(self, name)]
+        if name.startswith("__") and name not in ("__version__", "__git_version__"):
+            raise AttributeError(name)
+        value = vars(self)[name] = self._resolve(name)
+        return value
+
+    def __dir__(self) -> list[str]:
+        declared = [*_support.MODULES, *_support.ALIASES]
+        names = {p.removeprefix(self._prefix) for p in declared if p.startswith(self._prefix)}
+        names.update(name for source in self._sources for name in _names_in(source))
+        return sorted(name for name in names if name.isidentifier() and name[0] != "_")
+
+    def _resolve(self, name: str) -> Any:
+        path = self._prefix + name
+        if path in ("compat.v1", "compat.v2.compat.v1"):
+            return sys.modules[self._package]
+        if path in _support.ALIASES:
+            return self._present(path, _load(_support.ALIASES[path]))
+        if path in _support.MODULES or path in _support.UNSUPPORTED_MODULES:
+            return type(self)(path, _support.MODULES.get(path, ()))
+        if path not in _support.UNSUPPORTED_NAMES:
+            for source in self._sources:
+                if (value := _look_in(source, name)) is not _MISSING:
+                    return self._present(path, value)
+        left_out = ["contrib", *_support.UNSUPPORTED_MODULES, *_support.UNSUPPORTED_NAMES]
+        if _is_under(path, left_out):
+            raise _unsupported(path)
+        parent = f"tensorflow.{self._prefix}".rstrip(".")
+        raise AttributeError(f"module {parent!r} has no attribute {name!r}")
+
+    def _present(self, path: str, value: Any) -> Any:
+        if isinstance(value, ModuleType):
+            wrapped = value.__name__.startswith(_WRAPPED_PACKAGES)
+            return type(self)(path, [value]) if wrapped else value
+        return self._adapt(path, value)
+
+    def _adapt(self, path: str, value: Any) -> Any:
+        if id(value) in _replacements():
+            value = _load(_replacements()[id(value)])
+        if _is_under(path, _support.UNRECORDED):
+            return value
+        return _findable(adopt(value), value, self.__name__, path.rpartition(".")[2])
+
+
+def _findable(wrapper: Any, original: Any, module: str, name: str) -> Any:
+    """Let pickle find a function's wrapper, which it does by module and name."""
+    if wrapper is not original and isinstance(wrapper, FunctionType):
+        wrapper.__module__, wrapper.__qualname__ = module, name
+    return wrapper
+
+
+class _Finder(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    """Serves `import <package>.<path>` from the namespaces."""
+
+    def __init__(self, package: str) -> None:
+        self._package = package
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
+        if not name.startswith(f"{self._package}.") or name.startswith(f"{self._package}._"):
+            return None
+        parent, _, child = name.rpartition(".")
+        try:
+            module = getattr(sys.modules[parent], child)
+        except UnsupportedError as unsupported:
+            raise ImportError(str(unsupported)) from None
+        except AttributeError:
+            return None
+        if not isinstance(module, ModuleType):
+            return None
+        return importlib.machinery.ModuleSpec(name, self, loader_state=module)
+
+    def exec_module(self, module: ModuleType) -> None:
+        assert module.__spec__ is not None
+        sys.modules[module.__name__] = module.__spec__.loader_state
+
+
+def mount(kind: type[Namespace] = Namespace) -> Namespace:
+    """The top namespace, with everything under it made importable."""
+    sys.meta_path.insert(0, _Finder(kind._package))
+    return kind("", _support.MODULES[""])

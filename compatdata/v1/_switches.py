@@ -1,0 +1,34 @@
+"""TF1's process-wide switches. Here they reach legacy calls only, never the process."""
+
+from typing import Any
+
+from compatdata._tensorflow import mode
+
+
+def already_so() -> None:
+    """Legacy calls have TF1's behaviour without being asked."""
+
+
+def enable_resource_variables() -> None:
+    """Make later variables resource variables, which TF2 code can share."""
+    mode.settings.resource_variables = True
+
+
+def disable_resource_variables() -> None:
+    mode.settings.resource_variables = False
+
+
+def enable_eager_execution(
+    config: Any = None, device_policy: Any = None, execution_mode: Any = None
+) -> None:
+    """Run later legacy calls at once, unless they are inside `Graph.as_default()`."""
+    mode.settings.eager = True
+
+
+def disable_eager_execution() -> None:
+    mode.settings.eager = False
+
+
+def disable_v2_behavior() -> None:
+    disable_eager_execution()
+    disable_resource_variables()

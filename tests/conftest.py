@@ -1,0 +1,20 @@
+import os
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+_shared = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
+settings.register_profile("quick", max_examples=40, derandomize=True, **_shared)
+settings.register_profile("long", max_examples=2500, derandomize=False, **_shared)
+settings.load_profile("quick")
+
+
+@pytest.fixture
+def tf():
+    """The drop-in, on a graph of its own."""
+    from compatdata.testing._sides import on_drop_in
+
+    with on_drop_in() as drop_in:
+        yield drop_in

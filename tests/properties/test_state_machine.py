@@ -1,0 +1,182 @@
+"""All four kinds of iterator, driven in step on the reference, the drop-in and native iterators."""
+
+import numpy as np
+import tensorflow as tf
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
+
+import compatdata
+from compatdata.testing import strategies
+from compatdata.testing._sides import on_drop_in, on_reference
+from tests.properties.native import assert_same, fetched
+
+OWNERS = ["one-shot", "initializable", "reinitializable"]
+# Failing an initializer takes a feed; these steps keep an element a pair of vectors.
+STEPS = strategies.steps(["repeat", "shuffle", "map", "take", "skip", "cache", "prefetch"])
+PIPELINES = strategies.pipelines(strategies.sources(["slices", "range"]), STEPS, max_steps=2)
+
+
+def pairs(dataset, batch_size=2):
+    return dataset.batch(batch_size).map(lambda x: {"a": x, "b": x * 10})
+
+
+def fed_dataset(tf, values, batch_size, seed):
+    return pairs(tf.data.Dataset.from_tensor_slices(values).shuffle(3, seed).cache(), batch_size)
+
+
+class Legacy:
+    def __init__(self, side, pipelines):
+        with side() as v1:
+            self.v1, self.graph = v1, v1.get_default_graph()
+            datasets = [pairs(pipeline.build(v1)) for pipeline in pipelines]
+            structure = datasets[0].output_types, datasets[0].output_shapes
+            self.fed = {
+                "values": v1.placeholder(v1.int64, [None]),
+                "batch_size": v1.placeholder(v1.int64, []),
+                "seed": v1.placeholder(v1.int64, []),
+            }
+            self.handle = v1.placeholder(v1.string, [])
+            self.iterators = {
+                "one-shot": datasets[0].make_one_shot_iterator(),
+                "initializable": fed_dataset(v1, **self.fed).make_initializable_iterator(),
+                "reinitializable": v1.data.Iterator.from_structure(*structure),
+                "feedable": v1.data.Iterator.from_string_handle(self.handle, *structure),
+            }
+            self.switches = [self.iterators["reinitializable"].make_initializer(d) for d in datasets]
+            self.elements = {name: it.get_next() for name, it in self.iterators.items()}
+        self.sessions = []
+
+    def open(self):
+        self.sessions.append(self.v1.Session(graph=self.graph))
+
+    def close(self):
+        for session in self.sessions:
+            session.close()
+
+    def feed(self, session, feeds):
+        feed_dict = {self.fed[name]: value for name, value in feeds.items()}
+        self.sessions[session].run(self.iterators["initializable"].initializer, feed_dict)
+
+    def switch(self, session, dataset):
+        self.sessions[session].run(self.switches[dataset])
+
+    def read(self, session, owner, by_handle, keys, overridden):
+        sess, element = self.sessions[session], self.elements["feedable" if by_handle else owner]
+        feed_dict = {element[key]: [7] for key in overridden}
+        if by_handle:
+            feed_dict[self.handle] = sess.run(self.iterators[owner].string_handle())
+        return sess.run([element[key] for key in keys], feed_dict)
+
+
+class Native:
+    """A Session is one set of iterators. Feeding over an element is just not reading it."""
+
+    def __init__(self, pipelines):
+        self.datasets = [pairs(pipeline.build(tf)) for pipeline in pipelines]
+        self.feedable = compatdata.FeedableIterator(self.datasets[0].element_spec)
+        self.traced_read = tf.function(self.feedable.get_next)
+        self.sessions = []
+
+    def open(self):
+        scalar = tf.TensorSpec([], tf.int64)
+        signature = {"values": tf.TensorSpec([None], tf.int64), "batch_size": scalar, "seed": scalar}
+        iterators = [
+            compatdata.OneShotIterator(self.datasets[0]),
+            compatdata.InitializableIterator(lambda **fed: fed_dataset(tf, **fed), signature),
+            compatdata.ReinitializableIterator(self.datasets[0].element_spec),
+        ]
+        self.sessions.append(dict(zip(OWNERS, iterators, strict=True)))
+
+    def close(self):
+        self.sessions.clear()
+
+    def feed(self, session, feeds):
+        self.sessions[session]["initializable"].initialize(**feeds)
+
+    def switch(self, session, dataset):
+        self.sessions[session]["reinitializable"].initialize(self.datasets[dataset])
+
+    def read(self, session, owner, by_handle, keys, overridden):
+        iterator, element = self.sessions[session][owner], {}
+        if set(keys) - set(overridden):
+            handle = iterator.string_handle()
+            element = fetched(self.traced_read(handle) if by_handle else iterator.get_next())
+        element.update({key: np.array([7], np.int64) for key in overridden})
+        return [element[key] for key in keys]
+
+
+class Iterators(RuleBasedStateMachine):
+    sessions = st.integers(0, 1)
+    keys = st.lists(st.sampled_from("ab"), unique=True)
+
+    def __init__(self):
+        super().__init__()
+        self.worlds, self.open_sessions = [], 0
+
+    def everywhere(self, action, *arguments):
+        outcomes = []
+        for world in self.worlds:
+            try:
+                outcomes.append(getattr(world, action)(*arguments))
+            except (tf.errors.OpError, ValueError, TypeError) as error:
+                outcomes.append(type(error).__name__)
+        reference, drop_in, native = outcomes
+        assert_same(reference, drop_in)
+        assert_same(reference, native)
+        return reference
+
+    @initialize(pipelines=st.tuples(PIPELINES, PIPELINES))
+    def build(self, pipelines):
+        self.worlds = [
+            Legacy(on_reference, pipelines),
+            Legacy(on_drop_in, pipelines),
+            Native(pipelines),
+        ]
+        self.open_session()
+
+    @precondition(lambda self: self.open_sessions < 2)
+    @rule()
+    def open_session(self):
+        assert self.everywhere("open") is None
+        self.open_sessions += 1
+
+    @rule(
+        session=sessions,
+        values=st.lists(st.integers(0, 9), max_size=6),
+        batch_size=st.integers(1, 3),
+        seed=st.integers(0, 3),
+        fault=st.sampled_from([None, None, None, "batch size", "missing", "shape"]),
+    )
+    def feed(self, session, values, batch_size, seed, fault):
+        feeds = {"values": values, "batch_size": batch_size, "seed": seed}
+        if fault == "missing":
+            del feeds["seed"]
+        elif fault:
+            feeds["batch_size"] = 0 if fault == "batch size" else [batch_size]
+        outcome = self.everywhere("feed", session % self.open_sessions, feeds)
+        assert (outcome is None) == (fault is None)
+
+    @rule(session=sessions, dataset=st.integers(0, 1))
+    def switch(self, session, dataset):
+        self.everywhere("switch", session % self.open_sessions, dataset)
+
+    @rule(
+        session=sessions,
+        owner=st.sampled_from(OWNERS),
+        by_handle=st.booleans(),
+        keys=keys.filter(bool),
+        overridden=st.just([]) | keys,
+        times=st.integers(1, 4),
+    )
+    def read(self, session, owner, by_handle, keys, overridden, times):
+        for _ in range(times):
+            self.everywhere("read", session % self.open_sessions, owner, by_handle, keys, overridden)
+
+    def teardown(self):
+        for world in self.worlds:
+            world.close()
+
+
+TestIterators = Iterators.TestCase
+TestIterators.settings = settings(stateful_step_count=20, max_examples=settings().max_examples // 2)
