@@ -3,10 +3,14 @@ import os
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 _shared = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
-settings.register_profile("quick", max_examples=40, derandomize=True, **_shared)
+# The quick profile does not shrink: at a tenth of a second a try, that takes minutes.
+settings.register_profile(
+    "quick", max_examples=40, derandomize=True, phases=[Phase.generate], **_shared
+)
+
 settings.register_profile("long", max_examples=2500, derandomize=False, **_shared)
 settings.load_profile("quick")
 

@@ -21,7 +21,14 @@ from tensorflow.python.data.util import nest as data_nest
 from tensorflow.python.data.util import structure, traverse
 from tensorflow.python.eager import context
 from tensorflow.python.eager.polymorphic_function.atomic_function import AtomicFunction
-from tensorflow.python.framework import function, function_def_to_graph, op_def_registry, ops, stack
+from tensorflow.python.framework import (
+    errors_impl,
+    function,
+    function_def_to_graph,
+    op_def_registry,
+    ops,
+    stack,
+)
 from tensorflow.python.ops import control_flow_util, lookup_ops, script_ops
 from tensorflow.python.trackable.base import Trackable
 from tensorflow.python.util import nest
@@ -29,6 +36,7 @@ from tensorflow.python.util import nest
 __all__ = ["Trackable", "data_nest", "lookup_ops", "structure"]
 
 FunctionDef = function_pb2.FunctionDef
+InaccessibleTensorError = errors_impl.InaccessibleTensorError
 SessionInterface = session.SessionInterface
 SymbolicTensor = ops.SymbolicTensor
 EagerTensor = ops.EagerTensor
@@ -134,6 +142,16 @@ def in_control_flow(op: tf.Operation) -> bool:
 
 def in_loop(op: tf.Operation) -> bool:
     return control_flow_util.IsInWhileLoop(op)
+
+
+def loop_frames(op: tf.Operation) -> list[tuple[str, int]]:
+    """The name and parallelism of each while loop around the op, outermost first."""
+    frames, enclosing = [], op._control_flow_context
+    while enclosing is not None:
+        if enclosing.IsWhileContext():
+            frames.append((enclosing.name, enclosing.parallel_iterations))
+        enclosing = enclosing.outer_context
+    return frames[::-1]
 
 
 def is_ref(dtype: tf.DType) -> bool:

@@ -10,11 +10,9 @@ from tensorflow.python.autograph.core import config as autograph_config
 from tensorflow.python.client import session
 from tensorflow.python.data.ops import dataset_ops, from_generator_op, map_op
 from tensorflow.python.framework import ops
-from tensorflow.python.layers import normalization
 from tensorflow.python.ops import control_flow_util, resource_variables_toggle, script_ops
 from tensorflow.python.training import coordinator
 from tensorflow.python.util import deprecation, tf_should_use
-from tensorflow.python.util.lazy_loader import LazyLoader
 
 from compatdata._tensorflow import mode
 
@@ -88,18 +86,6 @@ def redirect_sessions(make_session: Callable[..., Any]) -> None:
         return make_session(*args, **kwargs) if _thread.recording else object.__new__(cls)
 
     session.Session.__new__ = staticmethod(new)
-
-
-def restore_private_names() -> None:
-    """Put back two private names that tf-slim and TensorFlow's own layers still look for.
-
-    Both fail with an error on an unpatched TensorFlow, so nothing that worked can change.
-    """
-    if not hasattr(ops, "Tensor"):
-        ops.Tensor = tf.Tensor
-    normalization.normalization = LazyLoader(
-        "normalization", vars(normalization), "tf_keras.src.legacy_tf_layers.normalization"
-    )
 
 
 def record_tensor_operators(

@@ -1,5 +1,6 @@
 """A position in a dataset. Native iterators and a Session's iterators are both built on it."""
 
+import functools
 import weakref
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -11,14 +12,17 @@ from compatdata._tensorflow import internals, runtime
 T = TypeVar("T")
 
 
-def _tf1_options() -> bytes:
+@functools.cache
+def tf1_options(*, reads_ref_variable: bool = False) -> bytes:
+    """The serialised options under which a pipeline computes an element no sooner than in TF1."""
     options = tf.data.Options()
     # TF2 reads one element ahead unasked, which loses elements and shows stale variables.
     options.experimental_optimization.inject_prefetch = False
+    if reads_ref_variable:
+        # TF2 also runs a map ahead if it seems to have no state, and it cannot see this state.
+        options.experimental_optimization.map_parallelization = False
     return internals.serialize_options(options)
 
-
-TF1_OPTIONS = _tf1_options()
 
 _last_op_in: weakref.WeakKeyDictionary[tf.Graph, weakref.ref] = weakref.WeakKeyDictionary()
 
@@ -66,7 +70,7 @@ class Cursor:
         with tf.device(runtime.CPU):
             if not read_ahead:
                 dataset = tf.raw_ops.OptionsDataset(
-                    input_dataset=dataset, serialized_options=TF1_OPTIONS, **self._declared
+                    input_dataset=dataset, serialized_options=tf1_options(), **self._declared
                 )
             _in_program_order(
                 lambda: tf.raw_ops.MakeIterator(dataset=dataset, iterator=self.resource)

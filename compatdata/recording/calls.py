@@ -24,6 +24,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 _thread = mode.thread
 _LIBRARIES = ("tensorflow.", "tf_keras.", "tf_slim.", "compatdata.v1.")
 _MAX_NESTING = 8
+_set_class = vars(object)["__class__"].__set__
 
 # Values, which build no ops and which TensorFlow compares by exact type.
 _PLAIN = (
@@ -109,7 +110,7 @@ def adopt(value: Any, _depth: int = 0) -> Any:
     elif (replacement := twin(kind)) is not kind:
         # Some extension types refuse; none of those builds ops.
         with contextlib.suppress(TypeError):
-            object.__setattr__(value, "__class__", replacement)
+            _set_class(value, replacement)
     return value
 
 

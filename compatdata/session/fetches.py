@@ -82,7 +82,7 @@ def _element(fetch: Any, graph: tf.Graph) -> Any:
         ) from None
     op = element if isinstance(element, tf.Operation) else element.op
     if not graph.is_fetchable(op):
-        raise tf.errors.InaccessibleTensorError(
+        raise internals.InaccessibleTensorError(
             f"Operation {op.name!r} has been marked as not fetchable: it was made inside a cond "
             "or a while_loop. Return it from the branch or the body, and fetch that result."
         )

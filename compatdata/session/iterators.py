@@ -7,11 +7,11 @@ from typing import Any
 import tensorflow as tf
 
 from compatdata._tensorflow import internals, mode
-from compatdata.iterators.cursor import TF1_OPTIONS, Cursor
+from compatdata.iterators.cursor import Cursor, tf1_options
 from compatdata.recording import live
 from compatdata.session import errors, pruning
 from compatdata.session.program import Program, data_inputs, redefine
-from compatdata.session.state import State
+from compatdata.session.state import REF_VARIABLE_OPS, State
 
 _SHUFFLE_OPS = ("ShuffleDataset", "ShuffleAndRepeatDataset")
 _ResourceHandle = tf.make_tensor_proto(0).resource_handle_val.add().__class__
@@ -155,7 +155,9 @@ def use_tf1_options(program: Program) -> None:
         node.input[0] = program.add(
             "OptionsDataset",
             [node.input[0]],
-            serialized_options=TF1_OPTIONS,
+            serialized_options=tf1_options(
+                reads_ref_variable=bool(program.of_type(*REF_VARIABLE_OPS))
+            ),
             output_types=[tf.variant],
             output_shapes=_unknown_shapes(1),
         )

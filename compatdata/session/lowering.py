@@ -53,34 +53,38 @@ class Lowering:
     def _name(self, tensor: tf.Tensor) -> str:
         return self._arguments.get(tensor) or tensor.name
 
-    def _supplied(self, dtype: tf.DType, supplier: Callable[[], tf.Tensor]) -> str:
+    def _supply(self, op: tf.Operation, supplier: Callable[[], tf.Tensor]) -> None:
+        """Make an op's one output an argument of the program."""
+        dtype = op.outputs[0].dtype
         self.suppliers.append(supplier)
-        return self.program.add_argument(dtype)
-
-    def _replace_with(self, node: NodeDef, value: tf.Tensor) -> None:
-        argument = self._supplied(value.dtype, lambda: value)
-        redefine(node, "Identity", [argument], T=value.dtype)
+        value = self.program.add_argument(dtype)
+        for frame, parallelism in internals.loop_frames(op):
+            attrs = {"frame_name": frame, "is_constant": True, "parallel_iterations": parallelism}
+            value = self.program.add("Enter", [value], T=dtype, **attrs)
+        redefine(self.program.nodes[op.name], "Identity", [value], T=dtype)
 
     def _bind(self, op: tf.Operation, node: NodeDef) -> None:
         """Connect a node to whatever the Session holds for it."""
         kind = node.op
         if kind in pruning.ITERATOR_OPS:
-            self._replace_with(node, self._iterators.cursor(op).resource)
+            resource = self._iterators.cursor(op).resource
+            self._supply(op, lambda: resource)
         elif kind == "IteratorToStringHandle":
-            self._bind_string_handle(op.inputs[0].op, node)
+            self._bind_string_handle(op, node)
         elif kind in pruning.PLACEHOLDER_OPS and (supplier := live.supplier(op)):
-            dtype = op.outputs[0].dtype
-            redefine(node, "Identity", [self._supplied(dtype, supplier)], T=dtype)
+            self._supply(op, supplier)
         elif kind in _TENSOR_HANDLE_OPS:
             message = "Tensor handles are not supported. Keep the value in a tf.Variable instead."
             raise errors.error_at(op, tf.errors.UnimplementedError, message)
         self._state.claim(node)
         self._state.library.link(node)
 
-    def _bind_string_handle(self, iterator: tf.Operation, node: NodeDef) -> None:
+    def _bind_string_handle(self, op: tf.Operation, node: NodeDef) -> None:
+        iterator = op.inputs[0].op
         if iterator.type in pruning.ITERATOR_OPS:
             token = np.array(self._iterators.token(iterator), object)
-            self._replace_with(node, runtime.to_tensor(token, tf.string))
+            handle = runtime.to_tensor(token, tf.string)
+            self._supply(op, lambda: handle)
         elif iterator.type in pruning.FROM_HANDLE_OPS:
             node.input.append(f"^{iterator.name}")
             redefine(node, "Identity", [self._name(iterator.inputs[0])], T=tf.string)

@@ -33,6 +33,8 @@ def _attr_value(value: Any) -> AttrValue:
         return AttrValue(list=AttrValue.ListValue(type=[t.as_datatype_enum for t in value]))
     if isinstance(value, bool):
         return AttrValue(b=value)
+    if isinstance(value, int):
+        return AttrValue(i=value)
     if isinstance(value, str | bytes):
         return AttrValue(s=tf.compat.as_bytes(value))
     return AttrValue(tensor=value)

@@ -1,18 +1,41 @@
-"""The `compatdata` command."""
+"""The `compatdata` command. Each handler imports its own tool, so that `run` loads no NumPy."""
 
 import argparse
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 import compatdata
-from compatdata.tools import run
-from compatdata.tools.importer import install
-from compatdata.tools.sources import SourceError
 
 FAILURE = 2
 
+# Printed numbers are rounded, usually to four places.
+_RUN_TOLERANCE, _OUTPUT_TOLERANCE = (1e-5, 1e-6), (1e-4, 1e-4)
 
-def _add_program_options(parser: argparse.ArgumentParser) -> None:
+
+def _non_negative(text: str) -> float:
+    if not float(text) >= 0:
+        raise argparse.ArgumentTypeError(f"must be zero or more, not {text}")
+    return float(text)
+
+
+def _positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be 1 or more, not {text}")
+    return int(text)
+
+
+def _add_command(
+    commands: Any, name: str, handler: Any, summary: str, more: str, **rest: Any
+) -> Any:
+    parser = commands.add_parser(
+        name, help=summary, description=f"{summary}. {more}", allow_abbrev=False, **rest
+    )
+    parser.set_defaults(handler=handler, parser=parser)
+    return parser
+
+
+def _add_package_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--package",
         action="append",
@@ -20,55 +43,150 @@ def _add_program_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="also give this installed package the drop-in (may be repeated)",
     )
+
+
+def _add_run(commands: Any) -> None:
+    parser = _add_command(
+        commands,
+        "run",
+        _run,
+        "Run a TF1 program unchanged",
+        "Its own `import tensorflow` gets compatdata.v1.",
+        usage="compatdata run [options] (script.py | notebook.ipynb | -m module | -c code) [args]",
+    )
+    _add_package_option(parser)
     parser.add_argument(
         "--no-aliases", action="store_true", help="do not supply removed names such as np.float"
     )
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument("-m", dest="module", action="store_true", help="run a module")
+    start.add_argument("-c", dest="code", action="store_true", help="run a string")
+    parser.add_argument("program", nargs=argparse.REMAINDER, help="the script and its arguments")
+
+
+def _add_verify(commands: Any) -> None:
+    parser = _add_command(
+        commands,
+        "verify",
+        _verify,
+        "Compare every Session.run of a script with tf.compat.v1's",
+        "The script runs twice, with all its side effects: the second run finds any file that the "
+        "first one wrote. Options may stand before the script or straight after it; put `--` "
+        "before a script's argument that has the name of one. Exit status: 0 the same, "
+        "1 different, 2 could not compare.",
+        usage="compatdata verify [options] script.py [args]",
+    )
+    other = parser.add_mutually_exclusive_group()
+    other.add_argument("--reference", metavar="PYTHON", help="compare with this TF1 interpreter")
+    other.add_argument(
+        "--against", metavar="MIGRATED", help="compare printed output with this rewritten script's"
+    )
+    for index, (name, kind) in enumerate([("--rtol", "relative"), ("--atol", "absolute")]):
+        defaults = f"{_RUN_TOLERANCE[index]:g}; with --against {_OUTPUT_TOLERANCE[index]:g}"
+        parser.add_argument(name, type=_non_negative, help=f"{kind} tolerance (default {defaults})")
+    parser.add_argument("--max-runs", type=_positive, metavar="N", help="stop after N runs")
+    _add_package_option(parser)
+    parser.add_argument("program", nargs=argparse.REMAINDER, help="the script and its arguments")
+
+
+def _add_scan(commands: Any) -> None:
+    parser = _add_command(
+        commands,
+        "scan",
+        _scan,
+        "List blockers, iterators and traps without running anything",
+        "Exit status: 0 no blocker, 1 a blocker, 2 a file could not be read.",
+    )
+    parser.add_argument("paths", nargs="+", metavar="PATH", help="script, notebook or folder")
+    parser.add_argument("--format", choices=["text", "json"], default="text")
+
+
+def _add_migrate(commands: Any) -> None:
+    parser = _add_command(
+        commands,
+        "migrate",
+        _migrate,
+        "Rewrite imports in place, so that plain Python runs the project",
+        "Exit status: 0 done or nothing to do, 1 --check or --diff found a change, 2 a file could "
+        "not be migrated.",
+    )
+    parser.add_argument("paths", nargs="+", metavar="PATH", help="script, notebook or folder")
+    parser.add_argument(
+        "--check", action="store_true", help="only name the files that would change"
+    )
+    parser.add_argument("--diff", action="store_true", help="only print the changes")
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="compatdata", description=compatdata.__doc__)
+    parser = argparse.ArgumentParser(
+        prog="compatdata", description="TensorFlow 1 programs on TensorFlow 2."
+    )
     parser.add_argument("--version", action="version", version=compatdata.__version__)
     commands = parser.add_subparsers(dest="command", required=True)
-
-    runner = commands.add_parser(
-        "run",
-        allow_abbrev=False,
-        help="run a TF1 program unchanged",
-        usage="compatdata run [options] (script.py | notebook.ipynb | -m module | -c code) [args]",
-        description="Run a program with its own `import tensorflow` giving compatdata.v1.",
-    )
-    _add_program_options(runner)
-    runner.add_argument("-m", dest="module", nargs=argparse.REMAINDER, help="run a module")
-    runner.add_argument("-c", dest="code", nargs=argparse.REMAINDER, help="run a string")
-    runner.add_argument("program", nargs=argparse.REMAINDER, help="the script and its arguments")
-    runner.set_defaults(handler=_run, parser=runner)
+    for add in (_add_run, _add_verify, _add_scan, _add_migrate):
+        add(commands)
     return parser
 
 
+def _program_words(options: argparse.Namespace, argv: Sequence[str]) -> list[str]:
+    """The program and its arguments exactly as typed; argparse may drop a `--`."""
+    count = sum(word != "--" for word in options.program)
+    if not count:
+        options.parser.error("name a script to run")
+    return list(argv[[index for index, word in enumerate(argv) if word != "--"][-count] :])
+
+
 def _run(options: argparse.Namespace, argv: Sequence[str]) -> int:
-    given = options.module or options.code or options.program
-    if not given:
-        options.parser.error("name a script, or use -m or -c")
-    target, *arguments = _program_words(argv, given)
-    install(options.package, restore_aliases=not options.no_aliases)
+    from compatdata.tools import importer, run, sources
+
+    target, *arguments = _program_words(options, argv)
+    importer.install(options.package, restore_aliases=not options.no_aliases)
     start = run.run_module if options.module else run.run_command if options.code else run.run_path
     try:
         start(target, arguments)
-    except SourceError as problem:
+    except sources.SourceError as problem:
         print(f"compatdata: {target} {problem}", file=sys.stderr)
         return FAILURE
     return 0
 
 
-def _program_words(argv: Sequence[str], parsed: Sequence[str]) -> list[str]:
-    """The program and its arguments exactly as typed; argparse drops or splits at a `--`."""
-    first = next(word for word in parsed if word != "--")
-    start = next(
-        index
-        for index, word in enumerate(argv)
-        if index and word == first and argv[index - 1] != "--package"
-    )
-    return list(argv[start:])
+def _verify(options: argparse.Namespace, argv: Sequence[str]) -> int:
+    from compatdata.tools import verify
+
+    script, *arguments = _program_words(options, argv)
+    ours = ("--reference", "--against", "--rtol", "--atol", "--max-runs", "--package")
+    while arguments and arguments[0].partition("=")[0] in ours:
+        length = 1 if "=" in arguments[0] else 2
+        options.parser.parse_args(arguments[:length], options)
+        del arguments[:length]
+    if arguments[:1] == ["--"]:
+        del arguments[0]
+    if options.against and (options.reference or options.max_runs):
+        options.parser.error("--against goes with neither --reference nor --max-runs")
+
+    program = verify.Program(script, arguments, options.package, options.max_runs or 0)
+    rtol, atol = _OUTPUT_TOLERANCE if options.against else _RUN_TOLERANCE
+    rtol = rtol if options.rtol is None else options.rtol
+    atol = atol if options.atol is None else options.atol
+    try:
+        if options.against:
+            return verify.verify_output(program, options.against, rtol, atol)
+        return verify.verify_runs(program, options.reference, rtol, atol)
+    except verify.CannotCompare as problem:
+        print(f"compatdata: could not compare. {problem}", file=sys.stderr)
+        return FAILURE
+
+
+def _scan(options: argparse.Namespace, argv: Sequence[str]) -> int:
+    from compatdata.tools import scan
+
+    return scan.main(options.paths, options.format)
+
+
+def _migrate(options: argparse.Namespace, argv: Sequence[str]) -> int:
+    from compatdata.tools import migrate
+
+    return migrate.main(options.paths, check=options.check, diff=options.diff)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -5,10 +5,8 @@ Names are resolved on first use, from the tables in `_support`.
 
 from typing import Any as _Any
 
-from compatdata._tensorflow import patches as _patches
 from compatdata.v1 import _datasets, _namespace
 
-_patches.restore_private_names()
 _datasets.adapt()
 _root = _namespace.mount()
 __version__ = _namespace.TF1_VERSION

@@ -161,6 +161,11 @@ class Iterator(internals.Trackable):
     def output_classes(self) -> Any:
         return internals.legacy_structure(self._element_spec, "classes")
 
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        # Keras asks for TensorFlow's class when it trains on a dataset.
+        return v1.data.Iterator if mode.thread.recording else type(self)
+
     def _gather_saveables_for_checkpoint(self) -> dict[str, Any]:
         return {"ITERATOR": lambda name: internals.IteratorSaveable(self._iterator_resource, name)}
 

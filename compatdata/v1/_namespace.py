@@ -9,8 +9,10 @@ from collections.abc import Sequence
 from types import FunctionType, ModuleType
 from typing import Any
 
+from compatdata._tensorflow import companions
 from compatdata.recording import adopt
 from compatdata.v1 import _support
+from compatdata.v1._arguments import with_tf1_parameters
 
 TF1_VERSION = "1.15.5"
 
@@ -25,6 +27,7 @@ class UnsupportedError(AttributeError):
 
 def _load(source: str) -> Any:
     module, _, attribute = source.partition(":")
+    companions.prepare(module)
     found = importlib.import_module(module, _PACKAGE)
     return getattr(found, attribute) if attribute else found
 
@@ -128,7 +131,9 @@ class Namespace(ModuleType):
             value = _load(_replacements()[id(value)])
         if _is_under(path, _support.UNRECORDED):
             return value
-        return _findable(adopt(value), value, self.__name__, path.rpartition(".")[2])
+        return _findable(
+            adopt(with_tf1_parameters(value)), value, self.__name__, path.rpartition(".")[2]
+        )
 
 
 def _findable(wrapper: Any, original: Any, module: str, name: str) -> Any:

@@ -55,6 +55,10 @@ MODULES: dict[str, tuple[str | Only, ...]] = {
     "python.ops.control_flow_ops": (f"{PYTHON}.ops.control_flow_ops", V1),
     "python.ops.math_ops": (f"{PYTHON}.ops.math_ops", V1),
     "python.ops.random_ops": (f"{PYTHON}.ops.random_ops", V1),
+    "python.ops.resource_variable_ops": (
+        f"{PYTHON}.ops.resource_variable_ops",
+        f"{PYTHON}.ops.ref_variable",
+    ),
     "python.ops.variable_scope": (f"{PYTHON}.ops.variable_scope", V1),
     "python.ops.variables": (
         Only(V1, "Variable"),
@@ -62,7 +66,10 @@ MODULES: dict[str, tuple[str | Only, ...]] = {
         f"{PYTHON}.ops.variable_v1",
         f"{PYTHON}.ops.ref_variable",
     ),
-    "python.data.ops.dataset_ops": (Only(f"{V1}.data", "Dataset"), f"{PYTHON}.data.ops.dataset_ops"),
+    "python.data.ops.dataset_ops": (
+        Only(f"{V1}.data", "Dataset"),
+        f"{PYTHON}.data.ops.dataset_ops",
+    ),
     "python.framework.graph_util": (f"{V1}.graph_util",),
     "python.platform.app": (f"{V1}.app",),
     "python.pywrap_tensorflow": (Only(f"{V1}.train", "NewCheckpointReader"),),
@@ -87,7 +94,8 @@ MODULES: dict[str, tuple[str | Only, ...]] = {
         ),
         # These left contrib in TF 1.4.
         Only(
-            f"{V1}.data", "Dataset FixedLengthRecordDataset Iterator TFRecordDataset TextLineDataset"
+            f"{V1}.data",
+            "Dataset FixedLengthRecordDataset Iterator TFRecordDataset TextLineDataset",
         ),
     ),
     "contrib.framework": (
@@ -155,6 +163,7 @@ ALIASES = {
     "contrib.framework.nest.is_sequence": f"{PYTHON}.util.nest:is_nested",
     "python.util.nest.is_sequence": f"{PYTHON}.util.nest:is_nested",
     "python.data.util.nest.is_sequence": f"{PYTHON}.data.util.nest:is_nested",
+    "python.ops.control_flow_ops.division": "__future__:division",
     "python.framework.tensor_shape.scalar": "._shapes:scalar",
     "python.framework.tensor_shape.vector": "._shapes:vector",
     "python.framework.tensor_shape.matrix": "._shapes:matrix",
@@ -225,6 +234,13 @@ UNSUPPORTED_NAMES = {
     "contrib.data.CheckpointInputPipelineHook": "tf.data.experimental.make_saveable_from_iterator",
     "contrib.data.LMDBDataset": "",
     "contrib.lookup.MutableDenseHashTable": "tf.lookup.experimental.DenseHashTable",
+    "config.experimental_list_devices": "tf.config.list_logical_devices",
+    "data.experimental.CheckpointInputPipelineHook": "tf.train.Checkpoint",
+    "data.experimental.MapVectorizationOptions": "",
+    "data.experimental.StatsAggregator": "tf.profiler",
+    "data.experimental.StatsOptions": "tf.profiler",
+    "data.experimental.bytes_produced_stats": "tf.profiler",
+    "data.experimental.latency_stats": "tf.profiler",
     "enable_tensor_equality": _TF2_ITSELF,
     "enable_v2_behavior": _TF2_ITSELF,
     "enable_v2_tensorshape": _TF2_ITSELF,

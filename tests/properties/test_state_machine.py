@@ -43,7 +43,9 @@ class Legacy:
                 "reinitializable": v1.data.Iterator.from_structure(*structure),
                 "feedable": v1.data.Iterator.from_string_handle(self.handle, *structure),
             }
-            self.switches = [self.iterators["reinitializable"].make_initializer(d) for d in datasets]
+            self.switches = [
+                self.iterators["reinitializable"].make_initializer(d) for d in datasets
+            ]
             self.elements = {name: it.get_next() for name, it in self.iterators.items()}
         self.sessions = []
 
@@ -80,7 +82,11 @@ class Native:
 
     def open(self):
         scalar = tf.TensorSpec([], tf.int64)
-        signature = {"values": tf.TensorSpec([None], tf.int64), "batch_size": scalar, "seed": scalar}
+        signature = {
+            "values": tf.TensorSpec([None], tf.int64),
+            "batch_size": scalar,
+            "seed": scalar,
+        }
         iterators = [
             compatdata.OneShotIterator(self.datasets[0]),
             compatdata.InitializableIterator(lambda **fed: fed_dataset(tf, **fed), signature),
@@ -108,7 +114,7 @@ class Native:
 
 class Iterators(RuleBasedStateMachine):
     sessions = st.integers(0, 1)
-    keys = st.lists(st.sampled_from("ab"), unique=True)
+    keys = st.sampled_from(["a", "b", "ab", "ba"])
 
     def __init__(self):
         super().__init__()
@@ -165,13 +171,15 @@ class Iterators(RuleBasedStateMachine):
         session=sessions,
         owner=st.sampled_from(OWNERS),
         by_handle=st.booleans(),
-        keys=keys.filter(bool),
-        overridden=st.just([]) | keys,
+        keys=keys,
+        overridden=st.just("") | keys,
         times=st.integers(1, 4),
     )
     def read(self, session, owner, by_handle, keys, overridden, times):
         for _ in range(times):
-            self.everywhere("read", session % self.open_sessions, owner, by_handle, keys, overridden)
+            self.everywhere(
+                "read", session % self.open_sessions, owner, by_handle, keys, overridden
+            )
 
     def teardown(self):
         for world in self.worlds:

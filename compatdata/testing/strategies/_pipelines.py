@@ -58,6 +58,9 @@ def pipelines(
     def join(source: Any, chosen: list[Any]) -> Pipeline:
         if not getattr(source, "is_dense", True):  # Only dense tensors can be padded.
             chosen = [step for step in chosen if getattr(step, "name", "") != "padded_batch"]
+        if any(getattr(step, "name", "") == "shuffle" for step in chosen):
+            # TensorFlow fuses shuffle with repeat, and then refuses a count of zero.
+            chosen = [step for step in chosen if step != _steps.Step("repeat", (0,))]
         return Pipeline(source, tuple(chosen))
 
     chains = st.lists(_steps.steps() if steps is None else steps, max_size=max_steps)

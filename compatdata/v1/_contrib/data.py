@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import tensorflow as tf
 
 from compatdata._tensorflow.internals import data_nest
@@ -65,7 +66,8 @@ def assert_element_shape(expected_shapes: Any) -> Transformation:
 
 
 def reduce_dataset(dataset: Any, reducer: Any) -> Any:
-    return reducer.finalize_func(dataset.reduce(reducer.init_func(0), reducer.reduce_func))
+    """As in TF 1.15, the reducer's `finalize_func` is not applied."""
+    return dataset.reduce(reducer.init_func(np.int64(0)), reducer.reduce_func)
 
 
 def read_batch_features(

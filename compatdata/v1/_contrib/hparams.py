@@ -73,7 +73,9 @@ class HParams:
 
     def add_hparam(self, name: str, value: Any) -> None:
         if getattr(self, name, None) is not None:
-            raise ValueError(f"Hyperparameter name is reserved: {name}. Use set_hparam to change it.")
+            raise ValueError(
+                f"Hyperparameter name is reserved: {name}. Use set_hparam to change it."
+            )
         is_list = isinstance(value, list | tuple)
         if is_list and not value:
             raise ValueError(f"The list {name!r} needs an entry, from which to take its type.")

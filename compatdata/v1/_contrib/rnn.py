@@ -5,7 +5,8 @@ from typing import Any
 
 import tensorflow as tf
 import tf_slim
-from tf_keras.src.layers.rnn.legacy_cells import LayerRNNCell, LSTMStateTuple, RNNCell
+
+from compatdata._tensorflow import companions
 
 __all__ = [
     "LSTMBlockCell",
@@ -15,7 +16,13 @@ __all__ = [
     "stack_bidirectional_dynamic_rnn",
 ]
 
+companions.repair_slim()
+
 v1 = tf.compat.v1
+cells = companions.legacy_cells()
+LayerRNNCell: Any = cells.LayerRNNCell
+RNNCell: Any = cells.RNNCell
+LSTMStateTuple = cells.LSTMStateTuple
 Step = tuple[tf.Tensor, Any]
 
 
@@ -30,7 +37,7 @@ class _TwoPartState:
         return self._num_proj or self._num_units
 
     @property
-    def state_size(self) -> LSTMStateTuple:
+    def state_size(self) -> Any:
         return LSTMStateTuple(self._num_units, self.output_size)
 
 
@@ -130,12 +137,16 @@ class LayerNormBasicLSTMCell(_TwoPartState, RNNCell):
             return values
         with v1.variable_scope(scope):
             for name, start in (("gamma", self._gain), ("beta", self._shift)):
-                v1.get_variable(name, [self._num_units], values.dtype, v1.constant_initializer(start))
+                v1.get_variable(
+                    name, [self._num_units], values.dtype, v1.constant_initializer(start)
+                )
         return tf_slim.layer_norm(values, reuse=True, scope=scope)
 
     def call(self, inputs: tf.Tensor, state: Any) -> Step:
         joined, width = tf.concat([inputs, state[1]], 1), 4 * self._num_units
-        gates = joined @ v1.get_variable("kernel", [_input_width(joined.shape), width], joined.dtype)
+        gates = joined @ v1.get_variable(
+            "kernel", [_input_width(joined.shape), width], joined.dtype
+        )
         if not self._layer_norm:
             gates = tf.nn.bias_add(gates, v1.get_variable("bias", [width], joined.dtype))
         names = ("input", "transform", "forget", "output")

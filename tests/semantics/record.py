@@ -1,0 +1,16 @@
+"""Records what real TF 1.15 answers to each probe. Run it with that interpreter."""
+
+import json
+import pathlib
+
+import tensorflow as tf
+from probes import PROBES, observe
+
+if not tf.__version__.startswith("1.15."):
+    raise SystemExit(f"This needs TensorFlow 1.15, but has {tf.__version__}.")
+
+lines = []
+for name in sorted(PROBES):
+    tf.reset_default_graph()
+    lines.append(f" {json.dumps(name)}: {json.dumps(observe(name, tf))}")
+pathlib.Path(__file__).with_name("tf1.15.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
