@@ -12,6 +12,7 @@ if TYPE_CHECKING:
         InitializableIterator,
         OneShotIterator,
         ReinitializableIterator,
+        per_replica,
     )
     from compatdata.tools.importer import install
 
@@ -22,6 +23,7 @@ __all__ = [
     "OneShotIterator",
     "ReinitializableIterator",
     "install",
+    "per_replica",
 ]
 
 

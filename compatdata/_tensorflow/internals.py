@@ -25,11 +25,12 @@ from tensorflow.python.framework import (
     errors_impl,
     function,
     function_def_to_graph,
+    kernels,
     op_def_registry,
     ops,
     stack,
 )
-from tensorflow.python.ops import control_flow_util, lookup_ops, script_ops
+from tensorflow.python.ops import control_flow_util, lookup_ops, resource_variable_ops, script_ops
 from tensorflow.python.trackable.base import Trackable
 from tensorflow.python.util import nest
 
@@ -66,6 +67,8 @@ default_session_stack = stack._default_session_stack
 flatten_dict_items = nest.flatten_dict_items
 require_same_graph = dataset_ops._ensure_same_dataset_graph
 next_tensor_id = ops.uid
+empty_variable = resource_variable_ops.UninitializedVariable
+watch_variable = resource_variable_ops.variable_accessed
 op_definition = op_def_registry.get
 _function_to_graph_def = function_def_to_graph.function_def_to_graph_def
 _Defun = function.Defun
@@ -80,6 +83,11 @@ def variant_of(dataset: Any) -> tf.Tensor:
 def tensor_id(tensor: tf.Tensor) -> int:
     """Grows with each tensor made; compare with `next_tensor_id`."""
     return tensor._id
+
+
+def shape_of(tensor: tf.Tensor) -> tuple[int, ...]:
+    """An eager tensor's shape, without the cost of a TensorShape."""
+    return tensor._shape_tuple()
 
 
 def dataset_parts(dataset: Any) -> list[Any]:
@@ -161,6 +169,28 @@ def is_ref(dtype: tf.DType) -> bool:
 def register_python_function(python_function: Callable[..., Any]) -> str:
     """The token by which a PyFunc op calls it. The caller must keep the function alive."""
     return _python_functions.insert(python_function)
+
+
+def variable_from_handle(handle: tf.Tensor, **description: Any) -> tf.Variable:
+    """A `tf.Variable` over a named resource, which is freed with it."""
+    variable = empty_variable(**description)
+    handle._handle_data = variable.handle._handle_data
+    variable._handle = handle
+    variable._deleter = resource_variable_ops.EagerResourceDeleter(handle, handle.device)
+    return variable
+
+
+def track_in_function(traced: Any, objects: list[Any]) -> None:
+    """Make a SavedModel of anything that holds this `tf.function` hold these objects too."""
+    own_children = traced._trackable_children
+    extra = {f"captured_{index}": item for index, item in enumerate(objects)}
+    traced._trackable_children = lambda *args, **kwargs: {**own_children(*args, **kwargs), **extra}
+
+
+def has_xla_kernel(op_type: str) -> bool:
+    """Only meaningful once XLA has compiled something, since that registers its kernels."""
+    found = kernels.get_registered_kernels_for_op(op_type).kernel
+    return any(kernel.device_type.startswith("XLA_") for kernel in found)
 
 
 def teach_autograph_to_iterate(classes: Iterable[type]) -> None:

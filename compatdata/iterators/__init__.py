@@ -1,5 +1,6 @@
 """TF1's four kinds of iterator as plain TF2 objects."""
 
+from compatdata.iterators.distribute import per_replica
 from compatdata.iterators.kinds import (
     FeedableIterator,
     InitializableIterator,
@@ -12,4 +13,5 @@ __all__ = [
     "InitializableIterator",
     "OneShotIterator",
     "ReinitializableIterator",
+    "per_replica",
 ]

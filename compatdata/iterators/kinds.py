@@ -71,6 +71,13 @@ class _PositionedIterator(_Iterator):
         return handle
 
     def _variant(self, dataset: Any, built_after: int | None = None) -> tf.Tensor:
+        if tf.executing_eagerly() and isinstance(
+            internals.variant_of(dataset), internals.SymbolicTensor
+        ):
+            raise TypeError(
+                "This dataset belongs to a TF1 graph. Build it with plain TensorFlow 2, or read it "
+                "through Session.as_dataset(iterator.get_next())."
+            )
         if self._replay:
             return afresh(dataset, built_after=built_after)
         return internals.variant_of(dataset)

@@ -78,6 +78,8 @@ class Call:
         place = {tensor: index for index, tensor in enumerate(fetched)}
         place.update({tensor: len(fetched) + index for tensor, index in feed_of.items()})
         self._places = [[place.get(e, -1) for e in fetch.elements] for fetch in self._fetches]
+        all_plain = all(fetch.is_plain for fetch in self._fetches)
+        self._only_places = [places[0] for places in self._places] if all_plain else None
 
     def cast(self, values: Sequence[Any]) -> list[np.ndarray]:
         if self._expanders is not None:
@@ -97,12 +99,19 @@ class Call:
             for index, feed in self._used_feeds
         ]
 
-    def leaf_values(self, results: Sequence[Any], arrays: Sequence[Any]) -> list[Any]:
+    def leaf_parts(self, results: Sequence[Any], arrays: Sequence[Any]) -> list[tuple[Any, list]]:
+        """For each leaf, its tensors' values and the function that makes them one value."""
         values = [*results, *arrays, None]
         return [
-            fetch.combine([values[place] for place in places])
+            (fetch.combine, [values[place] for place in places])
             for fetch, places in zip(self._fetches, self._places, strict=True)
         ]
+
+    def leaf_values(self, results: Sequence[Any], arrays: Sequence[Any]) -> list[Any]:
+        if self._only_places is None:
+            return [combine(parts) for combine, parts in self.leaf_parts(results, arrays)]
+        values = [*results, *arrays, None]
+        return [values[place] for place in self._only_places]
 
 
 def _by_name(elements: Any) -> tuple[Any, ...]:

@@ -62,6 +62,7 @@ class Fetch:
         parts, combine = expand(leaf)
         self.combine: Callable[[list[Any]], Any] = combine
         self.elements = [_element(part, graph) for part in parts]
+        self.is_plain = len(parts) == 1 and parts[0] is leaf
         self.is_variable = isinstance(leaf, tf.Variable)
 
 

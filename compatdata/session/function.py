@@ -6,7 +6,7 @@ dependencies, which break TF1's while loops and reorder its variable reads.
 
 import itertools
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import tensorflow as tf
@@ -76,6 +76,17 @@ class Library:
             self.definitions[definition.signature.name] = definition
             self._copies[name] = Registered(definition)
         return self._copies[name].name
+
+    def used_by(self, nodes: Iterable[NodeDef]) -> list[internals.FunctionDef]:
+        """The copies that these linked nodes call, directly or not."""
+        used, pending = {}, list(nodes)
+        while pending:
+            node = pending.pop()
+            for name in [node.op, *(reference.name for reference in function_references(node))]:
+                if name in self.definitions and name not in used:
+                    used[name] = self.definitions[name]
+                    pending += used[name].node_def
+        return list(used.values())
 
     def signature(self, op: str) -> Any:
         return internals.op_definition(op) or self.definitions[op].signature

@@ -122,7 +122,11 @@ class Plan:
             self._picks = [_index(self.drawn, tensor) for tensor in signature.fetched]
 
     def run(self, feeds: list[tf.Tensor], deadline: float | None = None) -> list[tf.Tensor]:
-        drawn = self.draw(feeds, deadline) if self.draws else []
+        return self.compute(feeds, self.draw(feeds, deadline) if self.draws else [], deadline)
+
+    def compute(
+        self, feeds: list[tf.Tensor], drawn: list[tf.Tensor], deadline: float | None = None
+    ) -> list[tf.Tensor]:
         if self._function is None:
             return [drawn[index] for index in self._picks]
         arguments = feeds + drawn
@@ -138,16 +142,19 @@ class Plan:
 
     def draw(self, feeds: list[tf.Tensor], deadline: float | None = None) -> list[tf.Tensor]:
         try:
-            if self._engine.state.has_slow_source or deadline is not None:
-                # Cancelling a draw would leave its iterator failing until the next initializer.
-                call = functools.partial(self.draw_now, feeds)
-                return self._engine.waiter.call(call, deadline, cancel=False)
-            return self.draw_now(feeds)
+            return self.draw_only(feeds, deadline)
         except tf.errors.OpError:
             self.run_without_data(feeds)
             raise
 
-    def draw_now(
+    def draw_only(self, feeds: list[tf.Tensor], deadline: float | None = None) -> list[tf.Tensor]:
+        if self._engine.state.has_slow_source or deadline is not None:
+            # Cancelling a draw would leave its iterator failing until the next initializer.
+            call = functools.partial(self._draw_now, feeds)
+            return self._engine.waiter.call(call, deadline, cancel=False)
+        return self._draw_now(feeds)
+
+    def _draw_now(
         self, feeds: list[tf.Tensor], cancel: runtime.Cancellation | None = None
     ) -> list[tf.Tensor]:
         drawn = []

@@ -10,11 +10,13 @@ import tensorflow as tf
 
 from compatdata._tensorflow import internals, mode, patches
 from compatdata.recording import recorded
+from compatdata.session import export
 from compatdata.session import fetches as fetch_structures
 from compatdata.session.cache import PlanCache
 from compatdata.session.call import split_feed_dict
 from compatdata.session.partial import PartialRun
 from compatdata.session.plan import Engine
+from compatdata.session.steps import Steps
 
 _thread = mode.thread
 _default_graph = recorded(tf.compat.v1.get_default_graph)
@@ -55,6 +57,7 @@ class Session(internals.SessionInterface):
         self._timeout_ms = self._config.operation_timeout_in_ms
         self._engine = Engine(self._graph, self._config)
         self._plans = PlanCache(self._engine)
+        self._steps = Steps(self._engine, self._plans)
         self._closed = False
         self._blocks: contextlib.ExitStack | None = None
         self._release = weakref.finalize(self, _release, self._engine, self._plans)
@@ -100,6 +103,35 @@ class Session(internals.SessionInterface):
         finally:
             if was_recording:
                 mode.swap()
+
+    def run_steps(
+        self, fetches: Any, n: int, feed_dict: Any = None, *, jit_compile: bool = False
+    ) -> Any:
+        """Do `n` runs, and return each fetch's values stacked along a new first axis.
+
+        If a run fails, as at the end of the data, its error has the finished runs' stacked values
+        as `results` and their number as `steps`. `jit_compile` compiles the runs with XLA.
+        """
+        self._require_open()
+        with mode.eager():
+            return self._steps.run(fetches, n, feed_dict, jit_compile, self._deadline(None))
+
+    def variable(self, variable: Any) -> tf.Variable:
+        """This Session's copy of a resource variable, as a live TF2 `tf.Variable`."""
+        self._require_open()
+        return export.live_variable(self._engine, variable)
+
+    def as_function(self, fetches: Any, feeds: Any = ()) -> Callable[..., Any]:
+        """A `tf.function` from the tensors in `feeds` to the fetches, on this Session's state."""
+        self._require_open()
+        return export.as_function(self._engine, self, fetches, feeds)
+
+    def as_dataset(
+        self, fetches: Any, initializer: Any = None, feed_dict: Any = None
+    ) -> tf.data.Dataset:
+        """A TF2 dataset that runs the fetches until their data ends, after any `initializer`."""
+        self._require_open()
+        return export.as_dataset(self, fetches, initializer, feed_dict)
 
     def _require_open(self) -> None:
         if self._closed:

@@ -31,7 +31,8 @@ class State:
         self.samplers: dict[str, tuple[str, Callable[..., Any]]] = {}
         self.has_slow_source = False
         self._resources: dict[tuple[bytes, bytes], NodeDef] = {}
-        self._streams: set[str] = set()
+        self._streams: dict[str, Any] = {}
+        self._live: dict[tuple[bytes, bytes], tf.Variable] = {}
         self._gpus = _start_runtime(config)
         function_config = runtime.function_config()
         function_config.graph_options.MergeFrom(config.graph_options)
@@ -54,8 +55,7 @@ class State:
             attrs["container"].s = self.container.encode() + b"/" + attrs["container"].s
             attrs["shared_name"].s = attrs["shared_name"].s or node.name.encode()
             if not node.input:
-                key = (attrs["container"].s, attrs["shared_name"].s)
-                self._resources[key] = NodeDef(op=node.op, attr=attrs, device=node.device)
+                self._resources[_key(node)] = NodeDef(op=node.op, attr=attrs, device=node.device)
 
     def _device(self, node: NodeDef) -> str:
         """Keep what this machine can honour, and put a variable in one place for all runs."""
@@ -68,50 +68,57 @@ class State:
             return f"/device:GPU:{(asked.device_index or 0) % self._gpus}"
         return ""
 
-    def stream(self, node: NodeDef) -> dict[str, Any]:
+    def stream(self, node: NodeDef) -> Any:
         """The attributes of the variable that holds a seeded op's Philox counter and key."""
-        attrs = {
-            "dtype": tf.int64,
-            "shape": tf.TensorShape([3]),
-            "container": f"{self.container}/streams",
-            "shared_name": node.name,
-        }
         if node.name not in self._streams:
-            start = [0, node.attr["seed2"].i, node.attr["seed"].i]
-            with mode.eager(), tf.device(runtime.CPU):
-                handle = tf.raw_ops.VarHandleOp(**attrs)
-                tf.raw_ops.AssignVariableOp(resource=handle, value=tf.constant(start, tf.int64))
-            self._streams.add(node.name)
-        return attrs
+            program = Program()
+            attrs = {"shape": tf.TensorShape([3]), "container": "streams", "shared_name": node.name}
+            handle = program.nodes[program.add("VarHandleOp", dtype=tf.int64, **attrs)]
+            self.claim(handle)
+            start = program.add_constant([0, node.attr["seed2"].i, node.attr["seed"].i], tf.int64)
+            program.targets = [
+                program.add("AssignVariableOp", [handle.name, start], dtype=tf.int64)
+            ]
+            self.function(program)([])
+            self._streams[node.name] = handle.attr
+        return self._streams[node.name]
 
-    def handle(self, op: tf.Operation) -> tf.Tensor:
-        """This Session's resource for a recorded variable or table op."""
-        node = op.node_def
-        del node.input[:]
-        self.claim(node)
-        return self.function(Program({node.name: node}, results=[(node.name, tf.resource)]))([])[0]
+    def handle(self, node: NodeDef) -> tf.Tensor:
+        """The resource behind a claimed node."""
+        program = Program()
+        name = program.add(node.op, **node.attr)
+        program.nodes[name].device = node.device
+        program.results = [(name, tf.resource)]
+        return self.function(program)([])[0]
 
-    def disown(self, op: tf.Operation) -> None:
-        """Leave a resource alone on release, because a TF2 object has taken it over."""
-        node = op.node_def
-        self.claim(node)
-        del self._resources[node.attr["container"].s, node.attr["shared_name"].s]
+    def live_variable(self, node: NodeDef, trainable: bool) -> tf.Variable:
+        """A claimed resource variable as a TF2 variable, which may outlive the Session."""
+        if _key(node) not in self._live:
+            with mode.eager():
+                self._live[_key(node)] = internals.variable_from_handle(
+                    self.handle(node),
+                    name=node.attr["shared_name"].s.decode(),
+                    shape=tf.TensorShape(node.attr["shape"].shape),
+                    dtype=tf.as_dtype(node.attr["dtype"].type),
+                    trainable=trainable,
+                )
+        return self._live[_key(node)]
 
     def release(self) -> None:
         """Free the memory; the runtime would otherwise keep named resources for good."""
         program = Program()
-        for node in self._resources.values():
-            _add_release(program, program.add(node.op, **node.attr), node)
-        for name in self._streams:
-            attrs = self.stream(NodeDef(name=name))
-            _add_release(program, program.add("VarHandleOp", **attrs), NodeDef(op="VarHandleOp"))
+        for key, node in self._resources.items():
+            if key not in self._live:
+                _add_release(program, program.add(node.op, **node.attr), node)
         if program.targets:
             with contextlib.suppress(tf.errors.OpError):
                 self.function(program)([])
-        self._resources.clear()
-        self._streams.clear()
-        self.samplers.clear()
-        self.library.clear()
+        for held in (self._resources, self._streams, self._live, self.samplers, self.library):
+            held.clear()
+
+
+def _key(node: NodeDef) -> tuple[bytes, bytes]:
+    return node.attr["container"].s, node.attr["shared_name"].s
 
 
 def _add_release(program: Program, name: str, node: NodeDef) -> None:

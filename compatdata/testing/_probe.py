@@ -189,8 +189,7 @@ def pinned_randomness() -> Iterator[None]:
     import tensorflow as tf
 
     seeds, plain_seed, graph_seed = itertools.count(), random.Random.seed, tf.Graph.seed
-    generators = sys.modules.get("numpy.random.bit_generator")
-    generators = generators or sys.modules["numpy.random._bit_generator"]
+    generators = sys.modules[np.random.SeedSequence.__module__]
 
     def seed(generator: Any, a: Any = None, version: int = 2) -> None:
         is_library = sys._getframe(2).f_globals.get("__name__") == "tempfile"

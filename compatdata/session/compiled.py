@@ -1,0 +1,149 @@
+"""Many steps of one plan in one XLA call. The data is drawn first, outside XLA."""
+
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+import tensorflow as tf
+
+from compatdata._tensorflow import internals, mode, runtime
+from compatdata.session import errors, ref_variables
+from compatdata.session.plan import Engine, Plan
+from compatdata.session.program import Program, control_inputs, data_inputs, redefine
+from compatdata.session.randomness import PHILOX, is_seeded
+from compatdata.session.state import VARIABLE_OPS
+from compatdata.session.tracing import Traceable
+
+# XLA turns these into structured control flow, or we replace them before it sees them.
+_HANDLED_BEFORE_XLA = {
+    *("Switch", "Merge", "Enter", "Exit", "NextIteration", "LoopCond", "Placeholder"),
+    *VARIABLE_OPS,
+}
+# XLA accepts these, and then does nothing.
+_DROPPED_BY_XLA = ("Assert", "CheckNumerics", "Print", "PrintV2")
+
+
+@functools.cache
+def _register_xla_kernels() -> None:
+    with mode.eager():
+        tf.function(tf.negative, jit_compile=True, autograph=False)(tf.constant(1.0))
+
+
+def _refusal(op: tf.Operation, reason: str) -> tf.errors.OpError:
+    return errors.error_at(
+        op,
+        tf.errors.InvalidArgumentError,
+        f"jit_compile=True cannot compile the {op.type} op {op.name!r}: {reason}. Leave it out of "
+        "these fetches, move it into the dataset, or use jit_compile=False.",
+    )
+
+
+def _check(op: tf.Operation) -> None:
+    node = op.node_def
+    if op.type in _DROPPED_BY_XLA:
+        raise _refusal(op, "XLA would skip it")
+    if is_seeded(node) and (op.type != "RandomUniform" or op.outputs[0].dtype != tf.float32):
+        raise _refusal(op, "XLA would draw other numbers from its seed")
+    is_primitive = internals.op_definition(op.type) is not None
+    is_replaced = op.type in _HANDLED_BEFORE_XLA or ref_variables.ref_inputs(node)
+    if is_primitive and not is_replaced and not internals.has_xla_kernel(op.type):
+        raise _refusal(op, "XLA has no kernel for it")
+    if any(tensor.dtype == tf.string for tensor in op.outputs):
+        raise _refusal(op, "XLA has no strings")
+
+
+def _advance_streams_as_the_kernel_does(program: Program) -> None:
+    """XLA's own stateful op moves the counter on by another amount."""
+    for node in program.of_type("StatefulUniform"):
+        stream, _, shape = data_inputs(node)
+        beside = [*program.beside(node), *control_inputs(node)]
+        shape_type = node.attr["shape_dtype"]
+        zero, one, two = (program.add_constant([n], tf.int32, beside) for n in range(3))
+        algorithm = program.add_constant(PHILOX, tf.int32, beside)
+        count = program.add("Prod", [shape, zero], T=shape_type, Tidx=tf.int32)
+        count = program.add("Cast", [count], SrcT=shape_type, DstT=tf.uint64)
+        state = program.add("RngReadAndSkip", [stream, algorithm, count])
+        state = program.add("Bitcast", [state], T=tf.int64, type=tf.uint64)
+        counter, key = (
+            program.add("Slice", [state, *span], T=tf.uint64, Index=tf.int32)
+            for span in ((zero, two), (two, one))
+        )
+        inputs = [shape, key, counter, algorithm]
+        redefine(node, "StatelessRandomUniformV2", inputs, dtype=tf.float32, Tshape=shape_type)
+
+
+class Compiled:
+    def __init__(self, engine: Engine, plan: Plan) -> None:
+        _register_xla_kernels()
+        graph, signature = engine.state.graph, plan.signature
+        for op in plan.ops:
+            _check(op)
+        # Strings, such as a handle or a column of ids, stay outside.
+        used = {tensor for op in plan.ops for tensor in op.inputs}
+        self._fed = [i for i, tensor in enumerate(signature.fed) if tensor in used]
+        self._drawn = [i for i, tensor in enumerate(plan.drawn) if tensor in used]
+        fed, drawn = [signature.fed[i] for i in self._fed], [plan.drawn[i] for i in self._drawn]
+        self._passed = {
+            t: index for index, t in enumerate(plan.drawn) if t in set(signature.fetched)
+        }
+        self._fetched = signature.fetched
+        computed = tuple(tensor for tensor in signature.fetched if tensor not in self._passed)
+        inner = signature._replace(fetched=computed, fed=tuple(fed))
+        program, _ = engine.lower(inner, plan.ops, drawn)
+        _advance_streams_as_the_kernel_does(program)
+        try:
+            self._traceable = Traceable(engine.state, program)
+        except ref_variables.NotConvertible as problem:
+            op = graph.get_operation_by_name(problem.node.name)
+            reason = "it takes a ref variable in a way that needs tf.enable_resource_variables()"
+            raise _refusal(op, reason) from None
+        self.mirrors = self._traceable.mirrors
+        self.can_draw_ahead = not _pipeline_reads_variables(plan.ops)
+        specs = [tf.TensorSpec(t.shape.as_proto(), t.dtype.base_dtype) for t in (*fed, *drawn)]
+        self._step = self._traceable.trace(specs)
+        self._result_types = [dtype for _, dtype in program.results]
+        self._loop = tf.function(self._steps, jit_compile=True, autograph=False)
+
+    def _steps(
+        self, count: tf.Tensor, capacity: int, feeds: list[tf.Tensor], stacks: list[tf.Tensor]
+    ) -> list[tf.Tensor]:
+        def body(index: tf.Tensor, arrays: list[tf.TensorArray]) -> tuple[tf.Tensor, list]:
+            results = self._step(*feeds, *(stack[index] for stack in stacks))
+            return index + 1, [a.write(index, r) for a, r in zip(arrays, results, strict=True)]
+
+        arrays = [tf.TensorArray(dtype, capacity) for dtype in self._result_types]
+        _, arrays = tf.while_loop(lambda index, _: index < count, body, (0, arrays))
+        return [array.stack() for array in arrays]
+
+    def run(
+        self, feeds: Sequence[tf.Tensor], elements: Sequence[list[tf.Tensor]], capacity: int
+    ) -> list[np.ndarray]:
+        """Steps on elements of one shape. XLA compiles once for each shape and `capacity`."""
+        count = len(elements)
+        padded = [*elements, *[elements[-1]] * (capacity - count)]
+        stacks = [_stack([element[index] for element in padded]) for index in self._drawn]
+        results = iter(
+            self._loop(tf.constant(count), capacity, [feeds[i] for i in self._fed], stacks)
+        )
+        return [
+            _stack([element[self._passed[tensor]] for element in elements]).numpy()
+            if tensor in self._passed
+            else next(results).numpy()[:count]
+            for tensor in self._fetched
+        ]
+
+
+def _stack(tensors: list[tf.Tensor]) -> tf.Tensor:
+    attrs = ("N", len(tensors), "T", tensors[0].dtype.as_datatype_enum, "axis", 0)
+    return runtime.execute("Pack", tensors, attrs, 1)[0]
+
+
+def _pipeline_reads_variables(ops: Sequence[tf.Operation]) -> bool:
+    pending = [op.outputs[0] for op in ops if op.type in VARIABLE_OPS]
+    while pending:
+        for consumer in pending.pop().consumers():
+            if "Dataset" in consumer.type:
+                return True
+            if consumer.type == "Identity":
+                pending.append(consumer.outputs[0])
+    return False
