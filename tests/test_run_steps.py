@@ -110,16 +110,14 @@ def test_a_pipeline_that_reads_a_variable_is_not_drawn_ahead(tf, jit):
 
 
 @both_ways
-def test_branches_and_loops(tf, jit):
-    w, flip = tf.Variable(2.0), tf.placeholder(tf.bool, [])
-    cube = tf.while_loop(lambda i, _: i < 3, lambda i, p: (i + 1, p * w), [0, 1.0])[1]
-    noise = tf.cond(flip, lambda: tf.random_uniform([], seed=1), lambda: 0.0)
-    step = w.assign(tf.sqrt(cube) / 2 + noise)
+def test_a_fed_condition_chooses_the_branch(tf, jit):
+    w, flip = tf.Variable(2.0), tf.placeholder_with_default(False, [])
+    step = tf.cond(flip, lambda: w.assign_add(tf.random_uniform([], seed=1)), lambda: w * 3)
     stepped, plain = sessions(tf)
-    expected = [plain.run(step, {flip: True}) for _ in range(3)]
-    np.testing.assert_allclose(
-        stepped.run_steps(step, 3, {flip: True}, jit_compile=jit), expected, 1e-5
-    )
+    for feeds in ({flip: True}, {flip: False}, {}, {flip: True}):
+        expected = [plain.run(step, feeds) for _ in range(3)]
+        results = stepped.run_steps(step, 3, feeds, jit_compile=jit)
+        np.testing.assert_allclose(results, expected, 1e-6)
 
 
 def test_more_steps_than_one_compiled_call_takes(tf):
@@ -140,6 +138,8 @@ def test_no_steps_and_sparse_values(tf):
     ("op_type", "build"),
     [
         ("PyFunc", lambda tf, x: tf.py_func(np.sum, [x], tf.float32)),
+        ("Switch", lambda tf, x: tf.cond(x[0, 0] > 0, lambda: x, lambda: -x)),
+        ("Enter", lambda tf, x: tf.while_loop(lambda y: y < 9, lambda y: y + 1, [x[0, 0]])),
         ("CheckNumerics", lambda tf, x: tf.check_numerics(x, "bad")),
         ("ScalarSummary", lambda tf, x: tf.summary.scalar("x", x[0, 0])),
         ("RandomShuffle", lambda tf, x: tf.random_shuffle(x, seed=1)),

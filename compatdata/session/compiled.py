@@ -1,24 +1,21 @@
 """Many steps of one plan in one XLA call. The data is drawn first, outside XLA."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import tensorflow as tf
 
 from compatdata._tensorflow import internals, mode, runtime
-from compatdata.session import errors, ref_variables
+from compatdata.session import branches, errors, ref_variables
 from compatdata.session.plan import Engine, Plan
 from compatdata.session.program import Program, control_inputs, data_inputs, redefine
 from compatdata.session.randomness import PHILOX, is_seeded
 from compatdata.session.state import VARIABLE_OPS
 from compatdata.session.tracing import Traceable
 
-# XLA turns these into structured control flow, or we replace them before it sees them.
-_HANDLED_BEFORE_XLA = {
-    *("Switch", "Merge", "Enter", "Exit", "NextIteration", "LoopCond", "Placeholder"),
-    *VARIABLE_OPS,
-}
+_MANTISSA_BITS = 23
+_CONTROL_FLOW = ("Switch", "RefSwitch", "Merge", "RefMerge", "Enter", "RefEnter")
 # XLA accepts these, and then does nothing.
 _DROPPED_BY_XLA = ("Assert", "CheckNumerics", "Print", "PrintV2")
 
@@ -40,20 +37,22 @@ def _refusal(op: tf.Operation, reason: str) -> tf.errors.OpError:
 
 def _check(op: tf.Operation) -> None:
     node = op.node_def
+    if op.type in _CONTROL_FLOW:
+        raise _refusal(op, "XLA takes no TF1 loop, and a cond only if its condition is fed")
     if op.type in _DROPPED_BY_XLA:
         raise _refusal(op, "XLA would skip it")
     if is_seeded(node) and (op.type != "RandomUniform" or op.outputs[0].dtype != tf.float32):
         raise _refusal(op, "XLA would draw other numbers from its seed")
     is_primitive = internals.op_definition(op.type) is not None
-    is_replaced = op.type in _HANDLED_BEFORE_XLA or ref_variables.ref_inputs(node)
+    is_replaced = op.type in VARIABLE_OPS or ref_variables.ref_inputs(node)
     if is_primitive and not is_replaced and not internals.has_xla_kernel(op.type):
         raise _refusal(op, "XLA has no kernel for it")
-    if any(tensor.dtype == tf.string for tensor in op.outputs):
+    if op.type != "Const" and any(t.dtype == tf.string for t in (*op.inputs, *op.outputs)):
         raise _refusal(op, "XLA has no strings")
 
 
-def _advance_streams_as_the_kernel_does(program: Program) -> None:
-    """XLA's own stateful op moves the counter on by another amount."""
+def _draw_as_the_kernel_does(program: Program) -> None:
+    """XLA's own op moves the counter on by another amount, and keeps other bits of each draw."""
     for node in program.of_type("StatefulUniform"):
         stream, _, shape = data_inputs(node)
         beside = [*program.beside(node), *control_inputs(node)]
@@ -69,15 +68,21 @@ def _advance_streams_as_the_kernel_does(program: Program) -> None:
             for span in ((zero, two), (two, one))
         )
         inputs = [shape, key, counter, algorithm]
-        redefine(node, "StatelessRandomUniformV2", inputs, dtype=tf.float32, Tshape=shape_type)
+        bits = program.add(
+            "StatelessRandomUniformFullIntV2", inputs, dtype=tf.uint32, Tshape=shape_type
+        )
+        mask = program.add_constant(2**_MANTISSA_BITS - 1, tf.uint32, beside)
+        bits = program.add("BitwiseAnd", [bits, mask], T=tf.uint32)
+        whole = program.add("Cast", [bits], SrcT=tf.uint32, DstT=tf.float32)
+        scale = program.add_constant(2**-_MANTISSA_BITS, tf.float32, beside)
+        redefine(node, "Mul", [whole, scale], T=tf.float32)
 
 
 class Compiled:
-    def __init__(self, engine: Engine, plan: Plan) -> None:
+    def __init__(self, engine: Engine, plan: Plan, flags: Mapping[tf.Tensor, bool]) -> None:
+        """`flags` has the values of the fed booleans, which choose the branches."""
         _register_xla_kernels()
         graph, signature = engine.state.graph, plan.signature
-        for op in plan.ops:
-            _check(op)
         # Strings, such as a handle or a column of ids, stay outside.
         used = {tensor for op in plan.ops for tensor in op.inputs}
         self._fed = [i for i, tensor in enumerate(signature.fed) if tensor in used]
@@ -90,7 +95,14 @@ class Compiled:
         computed = tuple(tensor for tensor in signature.fetched if tensor not in self._passed)
         inner = signature._replace(fetched=computed, fed=tuple(fed))
         program, _ = engine.lower(inner, plan.ops, drawn)
-        _advance_streams_as_the_kernel_does(program)
+        names = {
+            tensor: argument.name for tensor, argument in zip(fed, program.arguments, strict=False)
+        }
+        branches.resolve(program, {names[t]: value for t, value in flags.items() if t in names})
+        for op in plan.ops:
+            if op.name in program.nodes and program.nodes[op.name].op != "Identity":
+                _check(op)
+        _draw_as_the_kernel_does(program)
         try:
             self._traceable = Traceable(engine.state, program)
         except ref_variables.NotConvertible as problem:

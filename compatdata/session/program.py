@@ -1,5 +1,6 @@
 """A pruned graph on its way to becoming a function."""
 
+import graphlib
 import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -89,6 +90,14 @@ class Program:
 
     def of_type(self, *ops: str) -> list[NodeDef]:
         return [node for node in self.nodes.values() if node.op in ops]
+
+    def in_dependency_order(self) -> list[NodeDef]:
+        """Each node after its inputs, a loop's way back aside."""
+        sorter: graphlib.TopologicalSorter[str] = graphlib.TopologicalSorter()
+        for name, node in self.nodes.items():
+            sources = [self.nodes.get(node_name(source)) for source in node.input]
+            sorter.add(name, *(s.name for s in sources if s and not s.op.endswith("NextIteration")))
+        return [self.nodes[name] for name in sorter.static_order()]
 
     def drop_unused(self) -> None:
         needed, pending = set(), [*self.targets, *(name for name, _ in self.results)]

@@ -44,8 +44,7 @@ class _Conversion:
         self._versions: dict[str, dict[str, int]] = {}
 
     def run(self) -> set[str]:
-        # Oldest first, so a node comes after its inputs; those that lowering added come last.
-        for node in list(self._program.nodes.values()):
+        for node in self._program.in_dependency_order():
             self._convert(node)
         self._program.results = [
             (self._final_read(name) or name, dtype) for name, dtype in self._program.results
@@ -53,7 +52,8 @@ class _Conversion:
         for (variable, version), read in self._reads.items():
             for write in self._writes[variable][version : version + 1]:
                 self._program.nodes[write].input.append(f"^{read}")
-        self._program.targets += [writes[-1] for writes in self._writes.values() if writes]
+        last_writes = [writes[-1] for writes in self._writes.values() if writes]
+        self._program.targets = list(dict.fromkeys([*self._program.targets, *last_writes]))
         return {variable for variable, writes in self._writes.items() if writes}
 
     def _convert(self, node: NodeDef) -> None:

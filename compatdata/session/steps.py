@@ -28,7 +28,9 @@ Chunk = tuple[int, list[np.ndarray]]
 class Steps:
     def __init__(self, engine: Engine, plans: PlanCache) -> None:
         self._engine, self._plans = engine, plans
-        self._compiled: weakref.WeakKeyDictionary[Plan, Compiled] = weakref.WeakKeyDictionary()
+        self._compiled: weakref.WeakKeyDictionary[Plan, dict[Any, Compiled]] = (
+            weakref.WeakKeyDictionary()
+        )
 
     def run(self, fetches: Any, n: int, feed_dict: Any, jit: bool, deadline: float | None) -> Any:
         if isinstance(n, bool) or not isinstance(n, int | np.integer):
@@ -53,13 +55,22 @@ class Steps:
             raise
         return _stacked(fetches, call, arrays, chunks)
 
+    def _compiled_for(self, plan: Plan, feeds: list[tf.Tensor]) -> Compiled:
+        flags = {
+            tensor: bool(value)
+            for tensor, value in zip(plan.signature.fed, feeds, strict=True)
+            if value.dtype == tf.bool and value.shape.num_elements() == 1
+        }
+        with self._engine.lock, mode.recording():
+            by_flags, key = self._compiled.setdefault(plan, {}), tuple(flags.items())
+            if key not in by_flags:
+                by_flags[key] = Compiled(self._engine, plan, flags)
+            return by_flags[key]
+
     def _run_compiled(
         self, plan: Plan, feeds: list[tf.Tensor], n: int, deadline: Any, chunks: list[Chunk]
     ) -> None:
-        with self._engine.lock, mode.recording():
-            if plan not in self._compiled:
-                self._compiled[plan] = Compiled(self._engine, plan)
-        compiled = self._compiled[plan]
+        compiled = self._compiled_for(plan, feeds)
         capacity = min(1 << max(n - 1, 0).bit_length(), _MAX_STEPS_PER_CALL)
         capacity = capacity if compiled.can_draw_ahead else 1
         while n:
@@ -105,6 +116,7 @@ class Steps:
         # XLA refused these shapes. The elements are drawn already, so they get ordinary runs.
         chunks.extend(_single(plan.compute(feeds, element)) for element in elements[done:])
         message = f"jit_compile=True failed; use jit_compile=False. {failure}"
+        message = message.partition("\nThe op is created at")[0]  # XLA's trace runs through us.
         error = tf.errors.InvalidArgumentError(None, None, message)
         raise errors.located(error, self._engine.state.graph) from None
 

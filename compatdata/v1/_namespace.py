@@ -45,7 +45,7 @@ def _is_under(path: str, parents: Any) -> bool:
     return any(path == parent or path.startswith(f"{parent}.") for parent in parents)
 
 
-def _unsupported(path: str) -> UnsupportedError:
+def unsupported(path: str) -> UnsupportedError:
     replacements = {**_support.UNSUPPORTED_MODULES, **_support.UNSUPPORTED_NAMES}
     advice = next((text for name, text in replacements.items() if _is_under(path, [name])), "")
     way_out = f"In TF2, use {advice}." if advice else "It has no direct replacement in TF2."
@@ -116,7 +116,7 @@ class Namespace(ModuleType):
                     return self._present(path, value)
         left_out = ["contrib", *_support.UNSUPPORTED_MODULES, *_support.UNSUPPORTED_NAMES]
         if _is_under(path, left_out):
-            raise _unsupported(path)
+            raise unsupported(path)
         parent = f"tensorflow.{self._prefix}".rstrip(".")
         raise AttributeError(f"module {parent!r} has no attribute {name!r}")
 
@@ -155,8 +155,8 @@ class _Finder(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         parent, _, child = name.rpartition(".")
         try:
             module = getattr(sys.modules[parent], child)
-        except UnsupportedError as unsupported:
-            raise ImportError(str(unsupported)) from None
+        except UnsupportedError as left_out:
+            raise ImportError(str(left_out)) from None
         except AttributeError:
             return None
         if not isinstance(module, ModuleType):

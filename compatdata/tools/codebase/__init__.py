@@ -1,0 +1,1 @@
+"""Reading a project without running it: what `scan` and `migrate` share."""

@@ -1,0 +1,47 @@
+"""Changing a notebook's cells in its own JSON text, so that every other byte stays."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[{}\[\],]')
+
+
+def _source_strings(text: str) -> dict[int, list[re.Match[str]]]:
+    """The string tokens that hold each cell's source, by the cell's number."""
+    found = defaultdict(list)
+    # The key or index in each open container; None where an object's next string is a key.
+    path: list[Any] = []
+    for token in _TOKEN.finditer(text):
+        mark = text[token.start()]
+        if mark in "{[":
+            path.append(None if mark == "{" else 0)
+        elif mark in "}]":
+            path.pop()
+        elif mark == ",":
+            path[-1] = path[-1] + 1 if isinstance(path[-1], int) else None
+        elif path[-1] is None:
+            path[-1] = json.loads(token.group())
+        else:
+            inner = path[2:] if path[:2] == ["worksheets", 0] else path
+            if len(inner) > 2 and inner[0] == "cells" and inner[2] in ("source", "input"):
+                found[inner[1] + 1].append(token)
+    return found
+
+
+def with_sources(text: str, changed: Mapping[int, str]) -> str:
+    """The notebook with these cells' sources, each of which has as many lines as before."""
+    strings, pieces, copied_to = _source_strings(text), [], 0
+    for number, source in sorted(changed.items()):
+        lines = re.findall(r"[^\n]*\n?", source)
+        for token in strings[number]:
+            old = json.loads(token.group())
+            count = len(lines) if token is strings[number][-1] else old.count("\n")
+            new, lines = "".join(lines[:count]), lines[count:]
+            if new != old:
+                escaped = json.dumps(new, ensure_ascii=token.group().isascii())
+                pieces += [text[copied_to : token.start()], escaped]
+                copied_to = token.end()
+    return "".join([*pieces, text[copied_to:]])

@@ -1,0 +1,173 @@
+"""A project's modules, and which of them are TF1 code."""
+
+import ast
+import functools
+import importlib
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from compatdata.tools.codebase import files, names
+from compatdata.tools.importer import DROP_IN
+from compatdata.tools.progress import Progress
+from compatdata.tools.sources import SourceError
+
+# Both versions have these, but TF1 programs hardly used them.
+_TF2_HABITS = ("function", "GradientTape", "TensorSpec", "Module", "data.AUTOTUNE", "compat.v2")
+_TF2_METHODS = {"numpy", "as_numpy_iterator"}
+# Under `tf.compat.v1`, only these show that a file builds a graph.
+_GRAPH_MODE = (
+    *("Session", "InteractiveSession", "placeholder", "get_variable", "variable_scope", "layers"),
+    *("disable_v2_behavior", "disable_eager_execution", "data.Iterator", "train.Saver"),
+)
+_TF1_METHODS = {"make_one_shot_iterator", "make_initializable_iterator", "make_initializer"}
+
+
+def is_under(path: str | None, *parents: str) -> bool:
+    return path is not None and any(f"{path}.".startswith(f"{parent}.") for parent in parents)
+
+
+def tf1_name(path: str | None) -> str | None:
+    """ "data.Dataset" for any spelling of `tf.data.Dataset`, and None for what is not TensorFlow's."""
+    for root in ("tensorflow.compat.v1", "tensorflow", DROP_IN):
+        if path is not None and is_under(path, root):
+            return path[len(root) + 1 :]
+    return None
+
+
+@functools.cache
+def _has(version: str, name: str) -> bool:
+    found: Any = importlib.import_module(version)
+    for part in name.split("."):
+        if not isinstance(found, ModuleType) or part in ("keras", "python", "core"):
+            break
+        if not hasattr(found, part):
+            return False
+        found = getattr(found, part)
+    return True
+
+
+@dataclass(eq=False)
+class Module:
+    file: files.File
+    names: names.Names
+
+    @functools.cached_property
+    def paths(self) -> set[str]:
+        return {use.path for use in (*self.names.uses, *self.names.imports) if use.path}
+
+    @functools.cached_property
+    def methods(self) -> set[str]:
+        called = (call.node.func for call in self.names.calls)  # type: ignore[attr-defined]
+        return {function.attr for function in called if isinstance(function, ast.Attribute)}
+
+    @functools.cached_property
+    def evidence(self) -> str:
+        """What the file shows by itself: "tf1", "tf2", "keras", "either" or "none"."""
+        if any(is_under(path, DROP_IN) for path in self.paths):
+            return "tf1"
+        imported = {use.path for use in self.names.imports}
+        prefix = "tensorflow."
+        used = {path.removeprefix(prefix) for path in self.paths if is_under(path, "tensorflow")}
+        if not used:
+            return "none"
+        used.discard("tensorflow")
+        if (
+            "tensorflow.compat.v1" in imported
+            or any(is_under(name, *(f"compat.v1.{n}" for n in _GRAPH_MODE)) for name in used)
+            or any(not _has("tensorflow", name) and self._was_in_tf1(name) for name in used)
+            or self.methods & _TF1_METHODS
+        ):
+            return "tf1"
+        if (
+            any(is_under(name, *_TF2_HABITS) or self._is_new_in_tf2(name) for name in used)
+            or any(is_under(path, "compatdata") for path in self.paths)
+            or any(is_under(origin, "tensorflow.data") for origin in self.names.iterated)
+            or self.methods & _TF2_METHODS
+        ):
+            return "tf2"
+        uses_keras = any(is_under(path, "tensorflow.keras", "keras") for path in self.paths)
+        return "keras" if uses_keras else "either"
+
+    @staticmethod
+    def _was_in_tf1(name: str) -> bool:
+        return is_under(name, "contrib", "examples", "estimator") or _has(DROP_IN, name)
+
+    @staticmethod
+    def _is_new_in_tf2(name: str) -> bool:
+        return _has("tensorflow", name) and not _has(DROP_IN, name)
+
+
+class Project:
+    def __init__(self, paths: Sequence[str]) -> None:
+        self.failures: list[tuple[Path, str]] = []
+        self._files: dict[Path, files.File] = {}
+        self._by_name: dict[str, list[Path]] = defaultdict(list)
+        self._modules: dict[Path, Module] = {}
+        self._being_read: set[Path] = set()
+        found = files.find(paths)
+        with Progress("file", len(found)) as progress:
+            for path in progress.count(found):
+                self._load(path)
+        with Progress("analysing file", len(self._files)) as progress:
+            self.modules = [self._module(path) for path in progress.count(self._files)]
+            self.tf2_modules = self._find_tf2_modules()
+
+    def _load(self, path: Path) -> None:
+        try:
+            file = self._files[path] = files.load(path)
+        except SourceError as problem:
+            self.failures.append((path, str(problem)))
+            return
+        self.failures += [(path, problem) for problem in file.problems]
+        self._by_name[path.parent.name if path.stem == "__init__" else path.stem].append(path)
+
+    def _named(self, module: str, importer: Path) -> Path | None:
+        """The project's file for an imported name; of several, the one nearest the importer."""
+        if is_under(module, "tensorflow", "numpy", "compatdata"):
+            return None
+        candidates = [p for p in self._by_name.get(module.rpartition(".")[2], ()) if p != importer]
+        folders = set(importer.parents)
+        return max(candidates, key=lambda p: len(folders.intersection(p.parents)), default=None)
+
+    def _module(self, path: Path) -> Module:
+        def exports(name: str) -> Mapping[str, str | None]:
+            other = self._named(name, path)
+            if other is None or other in self._being_read or len(self._being_read) > 50:
+                return {}
+            return self._module(other).names.top_level
+
+        if path not in self._modules:
+            self._being_read.add(path)
+            self._modules[path] = Module(self._files[path], names.read(self._files[path], exports))
+            self._being_read.remove(path)
+        return self._modules[path]
+
+    def _imported_by(self, module: Module) -> Iterator[Module]:
+        for use in module.names.imports:
+            for name in (use.path or "", (use.path or "").rpartition(".")[0]):
+                if path := self._named(name, module.file.path):
+                    yield self._modules[path]
+
+    def _reach(self, evidence: Sequence[str]) -> set[Module]:
+        reached, pending = set(), [m for m in self.modules if m.evidence in evidence]
+        while pending:
+            module = pending.pop()
+            if module not in reached:
+                reached.add(module)
+                pending += self._imported_by(module)
+        return reached
+
+    def _find_tf2_modules(self) -> set[Module]:
+        """A file that would run on either version goes with the files that import it."""
+        tf1 = self._reach(["tf1"])
+        tf1 |= {m for m in self.modules if any(i.evidence == "tf1" for i in self._imported_by(m))}
+        unclaimed = self._reach(["tf2", "keras"]) - tf1
+        return unclaimed | {module for module in self.modules if module.evidence == "tf2"}
+
+    @property
+    def legacy_modules(self) -> list[Module]:
+        return [module for module in self.modules if module not in self.tf2_modules]

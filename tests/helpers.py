@@ -1,0 +1,29 @@
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+
+
+def python(*arguments, cwd=None, timeout=240, **options):
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(
+        command, cwd=cwd, capture_output=True, text=True, timeout=timeout, **options
+    )
+
+
+def compatdata(*arguments, **options):
+    return python("-m", "compatdata", *arguments, **options)
+
+
+def output(finished):
+    """The lines that a process printed, given that it succeeded."""
+    assert finished.returncode == 0, finished.stderr
+    return finished.stdout.splitlines()
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+    return path
