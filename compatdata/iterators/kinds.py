@@ -87,18 +87,21 @@ class _PositionedIterator(_Iterator):
         self._dataset = dataset  # It owns the generators and tables that the pass uses.
 
     def _serialize_to_tensors(self) -> dict[str, tf.Tensor]:
-        return {"_STATE": self._cursor.save()}
-
-    def _restore_from_tensors(self, restored_tensors: Mapping[str, tf.Tensor]) -> Any:
         try:
-            return self._cursor.restore(restored_tensors["_STATE"])
+            return {"_STATE": self._cursor.save()}
         except tf.errors.FailedPreconditionError as problem:
+            if "not been initialized" not in problem.message:
+                raise
+            # A restore comes through here too, to learn the names.
             raise tf.errors.FailedPreconditionError(
                 None,
                 None,
                 "A checkpoint holds an iterator's position, not its dataset: call initialize() "
-                f"before restoring. ({problem.message})",
+                "before restoring or saving.",
             ) from None
+
+    def _restore_from_tensors(self, restored_tensors: Mapping[str, tf.Tensor]) -> Any:
+        return self._cursor.restore(restored_tensors["_STATE"])
 
 
 class OneShotIterator(_PositionedIterator):

@@ -44,6 +44,7 @@ class Iterators:
                     cursor.start(self._build_dataset(op))
                 elif supply := live.supplier(op):
                     cursor.start(supply())
+                    self._state.has_slow_source = True
             self._cursors[name] = cursor
         cursor = self._cursors[name]
         if cursor.types != types:

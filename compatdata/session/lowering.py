@@ -73,6 +73,7 @@ class Lowering:
             self._bind_string_handle(op, node)
         elif kind in pruning.PLACEHOLDER_OPS and (supplier := live.supplier(op)):
             self._supply(op, supplier)
+            self._state.has_slow_source = True  # There is no telling what a TF2 dataset does.
         elif kind in _TENSOR_HANDLE_OPS:
             message = "Tensor handles are not supported. Keep the value in a tf.Variable instead."
             raise errors.error_at(op, tf.errors.UnimplementedError, message)

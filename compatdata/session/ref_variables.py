@@ -7,8 +7,6 @@ chain, read, write, read, write, ..., and each reader is attached to the read af
 from collections import defaultdict
 from typing import Any
 
-import tensorflow as tf
-
 from compatdata._tensorflow import internals
 from compatdata.session.program import NodeDef, Program, data_inputs, node_name, redefine
 from compatdata.session.state import REF_VARIABLE_OPS

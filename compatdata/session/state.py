@@ -18,6 +18,8 @@ _SLOW_SOURCES = (
     *pruning.PYTHON_OPS,
     *("TextLineDataset", "TFRecordDataset", "FixedLengthRecordDataset", "CSVDataset", "ReadFile"),
     *("SqlDataset", "SleepDataset", "DataServiceDataset"),
+    # These can discard elements without end.
+    *("FilterDataset", "IgnoreErrorsDataset", "FlatMapDataset", "GroupByWindowDataset"),
 )
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from compatdata.tools import aliases, rewrites
 from compatdata.tools.codebase.names import Use
-from compatdata.tools.codebase.project import Module, is_under, tf1_name
+from compatdata.tools.codebase.project import Module, tf1_name
 from compatdata.tools.importer import DROP_IN
 
 BLOCKER, ITERATOR, WARNING = "blocker", "iterator", "warning"

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import tensorflow as tf
 
-
 folder = tempfile.TemporaryDirectory()
 prices_path = Path(folder.name, "prices.csv")
 prices_path.write_text("order,price\n1,3.5\n2,9.0\n3,4.5\n4,7.5\n")

@@ -7,7 +7,6 @@ import tensorflow as tf
 
 import compatdata
 
-
 folder = tempfile.TemporaryDirectory()
 path = f"{folder.name}/plots.tfrecord"
 with tf.io.TFRecordWriter(path) as writer:

@@ -5,7 +5,6 @@ import tempfile
 import numpy as np
 import tensorflow as tf
 
-
 folder = tempfile.TemporaryDirectory()
 path = f"{folder.name}/plots.tfrecord"
 with tf.io.TFRecordWriter(path) as writer:

@@ -1,0 +1,154 @@
+"""Times compatdata against a real `tf.compat.v1` Session, hand-written TF2 and real TF 1.15.
+
+Each side has its own process. They take turns, so that a slow moment of the machine hits them all.
+"""
+
+import argparse
+import contextlib
+import json
+import os
+import statistics
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from workloads import WORKLOADS
+
+Timings = dict[str, list[float]]
+
+
+class Side:
+    def __init__(self, name: str, python: str = sys.executable) -> None:
+        self._process = subprocess.Popen(
+            [python, "-W", "ignore", str(Path(__file__).with_name("worker.py")), name],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=None if os.environ.get("BENCHMARK_STDERR") else subprocess.DEVNULL,
+            text=True,
+        )
+
+    def ask(self, *request: Any) -> Any:
+        assert self._process.stdin and self._process.stdout
+        print(json.dumps(request), file=self._process.stdin, flush=True)
+        answer = self._process.stdout.readline()
+        if not answer:
+            sys.exit(f"A worker failed at {request}. Set BENCHMARK_STDERR=1 to see why.")
+        return json.loads(answer)
+
+    def close(self) -> None:
+        self._process.communicate()
+
+
+@contextlib.contextmanager
+def started(pythons: Mapping[str, str]) -> Iterator[dict[str, Side]]:
+    with contextlib.ExitStack() as stack:
+        yield {n: stack.enter_context(contextlib.closing(Side(n, p))) for n, p in pythons.items()}
+
+
+def interleaved(entrants: Mapping[str, tuple[Side, str]], rounds: int, seconds: float) -> Timings:
+    first, *others = (side.ask("build", workload) for side, workload in entrants.values())
+    for results in others:
+        np.testing.assert_allclose(results, first, rtol=1e-3, err_msg="The sides do other work.")
+    timings: Timings = {name: [] for name in entrants}
+    for _ in range(rounds + 1):
+        for name, (side, workload) in entrants.items():
+            timings[name].append(side.ask("time", workload, seconds))
+    return {name: values[1:] for name, values in timings.items()}  # The first round warms up.
+
+
+def speedups(timings: Timings, name: str, baseline: str = "session") -> list[float]:
+    return [theirs / ours for theirs, ours in zip(timings[baseline], timings[name], strict=True)]
+
+
+def spread(ratios: Sequence[float]) -> str:
+    low, middle, high = np.percentile(ratios, [25, 50, 75])
+    return f"{middle:.2f} ({low:.2f}-{high:.2f})"
+
+
+def report(title: str, timings: Timings, baseline: str = "session") -> None:
+    ratios = [f"{n} {spread(speedups(timings, n, baseline))}" for n in timings if n != baseline]
+    microseconds = statistics.median(timings[baseline]) * 1e6
+    print(f"{title:20} {baseline} {microseconds:8.0f} µs | {' | '.join(ratios)}", flush=True)
+
+
+def steady_state(sides: Mapping[str, Side], rounds: int, seconds: float) -> dict[str, Timings]:
+    print("Times as fast as the baseline: median (quartiles) of the rounds.")
+    results = {}
+    for name in WORKLOADS:
+        results[name] = interleaved({n: (s, name) for n, s in sides.items()}, rounds, seconds)
+        report(name, results[name])
+    small = [results[name] for name, workload in WORKLOADS.items() if workload.group == "small"]
+    medians = [statistics.median(speedups(timings, "compatdata")) for timings in small]
+    print(f"small steps, geometric mean: {statistics.geometric_mean(medians):.2f}")
+    pair = {name: (sides[name], "run_steps") for name in ("session", "compatdata")}
+    report("100 steps with XLA", interleaved(pair, rounds, seconds))
+    pair = {name: (sides["tf2"], name) for name in ("own", "native")}
+    report("traced get_next", interleaved(pair, rounds, seconds), "own")
+    return results
+
+
+def first_runs(sides: Mapping[str, Side]) -> None:
+    for op_count, repeats in ((5_000, 5), (50_000, 1)):
+        runs = [
+            [sides[name].ask("first_run", op_count) for name in ("session", "compatdata")]
+            for _ in range(repeats)
+        ]
+        (theirs, their_loss, ops), (ours, our_loss, _) = np.median(runs, axis=0)
+        np.testing.assert_allclose(our_loss, their_loss, rtol=1e-5)
+        print(
+            f"first run, {ops:.0f} ops: session {theirs:.2f} s, compatdata {ours:.2f} s", flush=True
+        )
+
+
+def peak_memory() -> None:
+    with started(dict.fromkeys(["session", "compatdata"], sys.executable)) as sides:
+        theirs, ours = (side.ask("peak_memory", 2**30) / 2**20 for side in sides.values())
+    print(f"peak memory, feeding 1 GiB: session {theirs:.0f} MiB, compatdata {ours:.0f} MiB")
+
+
+def draw_chart(results: Mapping[str, Timings], path: str) -> None:
+    from matplotlib import pyplot
+
+    figure, axes = pyplot.subplots(figsize=(7, 4.2), layout="constrained")
+    for offset, name, label in (
+        (-0.2, "compatdata", "compatdata"),
+        (0.2, "tf2", "hand-written TF2"),
+    ):
+        ratios = [speedups(timings, name) for timings in results.values()]
+        low, middle, high = np.percentile(ratios, [25, 50, 75], axis=1)
+        places = np.arange(len(results)) + offset
+        axes.barh(places, middle, 0.38, xerr=[middle - low, high - middle], label=label)
+    axes.axvline(1, color="black", linewidth=0.8)
+    axes.set_yticks(range(len(results)), list(results))
+    axes.set_xlabel("times as fast as a tf.compat.v1 Session")
+    axes.invert_yaxis()
+    axes.legend()
+    figure.savefig(path, dpi=110)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tf1", metavar="PYTHON", help="an interpreter with TensorFlow 1.15")
+    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--seconds", type=float, default=0.25, help="for each side in each round")
+    parser.add_argument("--only", choices=["steps", "first-run", "memory"])
+    parser.add_argument("--chart", metavar="PNG", help="draw the ratios (needs matplotlib)")
+    options = parser.parse_args()
+
+    pythons = dict.fromkeys(["session", "compatdata", "tf2"], sys.executable)
+    with started({**pythons, "tf1.15": options.tf1} if options.tf1 else pythons) as sides:
+        if options.only in (None, "steps"):
+            results = steady_state(sides, options.rounds, options.seconds)
+            if options.chart:
+                draw_chart(results, options.chart)
+        if options.only in (None, "first-run"):
+            first_runs(sides)
+    if options.only in (None, "memory"):
+        peak_memory()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,201 @@
+"""Each workload as legacy code and as hand-written TF2. The legacy half also runs on TF 1.15.
+
+A builder takes a `tf` and returns a step: a function that does one unit of work and returns
+something to compare.
+"""
+
+import itertools
+import os
+import tempfile
+import time
+from typing import Any, Callable, Dict, List, NamedTuple, Optional, Sequence, Tuple
+
+import numpy as np
+
+Step = Callable[[], Any]
+Builder = Callable[[Any], Step]
+
+SMALL, WIDE = (2, 8, 8, 1), (784, 256, 10)
+RECORDS = os.path.join(tempfile.gettempdir(), "compatdata-benchmark.tfrecord")
+
+
+def table(inputs: int, outputs: int, rows: int = 1024) -> Tuple[np.ndarray, np.ndarray]:
+    rng = np.random.RandomState(0)
+    return rng.rand(rows, inputs).astype(np.float32), rng.rand(rows, outputs).astype(np.float32)
+
+
+def batches(tf: Any, widths: Sequence[int], size: int) -> Any:
+    return tf.data.Dataset.from_tensor_slices(table(widths[0], widths[-1])).repeat().batch(size)
+
+
+def starting_weights(shapes: Sequence[Sequence[int]]) -> List[np.ndarray]:
+    rng = np.random.RandomState(1)
+    return [(rng.randn(*shape) / np.sqrt(np.prod(shape[:-1]))).astype("f") for shape in shapes]
+
+
+class Model(NamedTuple):
+    widths: Sequence[int]
+    batch_size: int
+    shapes: Sequence[Sequence[int]]
+    forward: Callable[[Any, Any, List[Any]], Any]
+
+
+def dense(widths: Sequence[int], batch_size: int) -> Model:
+    def forward(tf: Any, x: Any, weights: List[Any]) -> Any:
+        for kernel, bias in zip(weights[::2], weights[1::2]):
+            x = tf.tanh(tf.nn.bias_add(tf.matmul(x, kernel), bias))
+        return x
+
+    shapes = [shape for pair in zip(widths, widths[1:]) for shape in (pair, pair[1:])]
+    return Model(widths, batch_size, shapes, forward)
+
+
+def _convolve(tf: Any, x: Any, weights: List[Any]) -> Any:
+    x = tf.reshape(x, [-1, 28, 28, 1])
+    for kernel in weights[:2]:
+        x = tf.nn.max_pool2d(tf.nn.relu(tf.nn.conv2d(x, kernel, 1, "SAME")), 2, 2, "SAME")
+    return tf.matmul(tf.reshape(x, [-1, 7 * 7 * 16]), weights[2])
+
+
+TINY, LARGE = dense(SMALL, 16), dense(WIDE, 128)
+CONVNET = Model((784, 10), 32, [(3, 3, 1, 8), (3, 3, 8, 16), (784, 10)], _convolve)
+
+
+def legacy_training(tf: Any, model: Model, x: Any, y: Any) -> Tuple[Any, List[Any]]:
+    weights = [tf.Variable(value) for value in starting_weights(model.shapes)]
+    loss = tf.reduce_mean(tf.square(model.forward(tf, x, weights) - y))
+    train = tf.train.AdamOptimizer(0.001).minimize(loss)
+    sess = tf.Session()
+    sess.run(tf.global_variables_initializer())
+    return sess, [loss, train]
+
+
+def tf2_training(tf: Any, model: Model) -> Callable[[Any, Any], Any]:
+    weights = [tf.Variable(value) for value in starting_weights(model.shapes)]
+    adam = tf.keras.optimizers.Adam(0.001, epsilon=1e-8)
+
+    def train(x: Any, y: Any) -> Any:
+        with tf.GradientTape() as tape:
+            loss = tf.reduce_mean(tf.square(model.forward(tf, x, weights) - y))
+        adam.apply_gradients(zip(tape.gradient(loss, weights), weights))
+        return loss
+
+    return train
+
+
+class Workload(NamedTuple):
+    group: str
+    legacy: Builder
+    tf2: Optional[Builder]
+
+
+def reading(group: str, pipeline: Callable[[Any], Any]) -> Workload:
+    def legacy(tf: Any) -> Step:
+        element, sess = pipeline(tf).make_one_shot_iterator().get_next(), tf.Session()
+        return lambda: sess.run(element)[0]
+
+    def tf2(tf: Any) -> Step:
+        iterator = iter(pipeline(tf))
+        return lambda: [part.numpy() for part in next(iterator)][0]
+
+    return Workload(group, legacy, tf2)
+
+
+def from_iterator(group: str, model: Model) -> Workload:
+    def legacy(tf: Any) -> Step:
+        element = batches(tf, model.widths, model.batch_size).make_one_shot_iterator().get_next()
+        sess, fetches = legacy_training(tf, model, *element)
+        return lambda: sess.run(fetches)[0]
+
+    def tf2(tf: Any) -> Step:
+        iterator, train = iter(batches(tf, model.widths, model.batch_size)), tf2_training(tf, model)
+        step = tf.function(lambda: train(*next(iterator)))
+        return lambda: step().numpy()
+
+    return Workload(group, legacy, tf2)
+
+
+def _array_batches() -> Any:
+    return itertools.cycle(list(zip(*(np.split(array, 64) for array in table(2, 1)))))
+
+
+def _fed_legacy(tf: Any) -> Step:
+    x, y = tf.placeholder(tf.float32, [None, 2]), tf.placeholder(tf.float32, [None, 1])
+    (sess, fetches), arrays = legacy_training(tf, TINY, x, y), _array_batches()
+    return lambda: sess.run(fetches, dict(zip((x, y), next(arrays))))[0]
+
+
+def _fed_tf2(tf: Any) -> Step:
+    step, arrays = tf.function(tf2_training(tf, TINY)), _array_batches()
+    return lambda: step(*next(arrays)).numpy()
+
+
+def _handle_legacy(tf: Any) -> Step:
+    dataset, handle = batches(tf, SMALL, 16), tf.placeholder(tf.string, [])
+    shared = tf.data.Iterator.from_string_handle(
+        handle, dataset.output_types, dataset.output_shapes
+    )
+    sess, fetches = legacy_training(tf, TINY, *shared.get_next())
+    feeds = {handle: sess.run(dataset.make_one_shot_iterator().string_handle())}
+    return lambda: sess.run(fetches, feeds)[0]
+
+
+def _handle_tf2(tf: Any) -> Step:
+    iterator, train = iter(batches(tf, SMALL, 16)), tf2_training(tf, TINY)
+    step = tf.function(lambda given: train(*next(given)))
+    return lambda: step(iterator).numpy()
+
+
+def _records(tf: Any) -> Any:
+    if not os.path.exists(RECORDS):
+        with tf.io.TFRecordWriter(RECORDS) as writer:
+            for row in table(64, 1)[0]:
+                example = tf.train.Example()
+                example.features.feature["x"].float_list.value.extend(row)
+                writer.write(example.SerializeToString())
+    features = {"x": tf.io.FixedLenFeature([64], tf.float32)}
+    records = tf.data.TFRecordDataset(RECORDS).repeat()
+    return records.map(lambda record: (tf.io.parse_single_example(record, features)["x"],)).batch(
+        32
+    )
+
+
+def _slow_source(tf: Any) -> Any:
+    """Sixteen elements of 2 ms each, read once and then cached for three more passes."""
+
+    def read(index: np.ndarray) -> np.ndarray:
+        time.sleep(0.002)
+        return index
+
+    readings = tf.data.Dataset.range(16).map(lambda n: tf.numpy_function(read, [n], tf.int64))
+    return readings.cache().repeat(4).prefetch(2)
+
+
+def passes(group: str, pipeline: Callable[[Any], Any], reads: int) -> Workload:
+    """A step starts the pipeline afresh and reads some elements."""
+
+    def legacy(tf: Any) -> Step:
+        iterator, sess = pipeline(tf).make_initializable_iterator(), tf.Session()
+        element, start = iterator.get_next(), iterator.initializer
+        return lambda: sess.run(start) or [sess.run(element) for _ in range(reads)][-1]
+
+    def tf2(tf: Any) -> Step:
+        build = tf.function(lambda: pipeline(tf))
+        return lambda: list(itertools.islice(iter(build()), reads))[-1].numpy()
+
+    return Workload(group, legacy, tf2)
+
+
+WORKLOADS: Dict[str, Workload] = {
+    "draw a batch": reading("small", lambda tf: batches(tf, SMALL, 16)),
+    "2-8-8-1, iterator": from_iterator("small", TINY),
+    "2-8-8-1, feed_dict": Workload("small", _fed_legacy, _fed_tf2),
+    "2-8-8-1, handle": Workload("small", _handle_legacy, _handle_tf2),
+    "784-256-10": from_iterator("compute", LARGE),
+    "convnet": from_iterator("compute", CONVNET),
+    "parse TFRecords": reading("input", _records),
+    "re-initialise": passes(
+        "input", lambda tf: tf.data.Dataset.range(99).shuffle(99, 1).batch(9), 1
+    ),
+    "slow source": passes("input", _slow_source, 64),
+}

@@ -1,0 +1,143 @@
+import json
+import os
+
+import pytest
+
+from compatdata.tools.cli import main
+from tests.helpers import ROOT, compatdata, output, python, write
+
+V1 = "compatdata.v1"
+NP = "import numpy as np\n"
+
+
+def migrated(tmp_path, content, name="old.py"):
+    path = tmp_path / name
+    path.write_bytes(content)
+    assert main(["migrate", str(path)]) == 0
+    once = path.read_bytes()
+    assert main(["migrate", "--check", str(path)]) == 0
+    return once
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("import tensorflow as tf  # old", f"import {V1} as tf  # old"),
+        ("import os,  tensorflow; x = 'é'", f"import os,  {V1} as tensorflow; x = 'é'"),
+        ("import tensorflow.compat.v1 as tf", f"import {V1} as tf"),
+        ("import tensorflow.contrib.slim", f"import {V1} as tensorflow"),
+        ("import tensorflow.contrib.slim as slim", f"import {V1}.contrib.slim as slim"),
+        ("from tensorflow.compat import v1 as tf", f"from {V1}.compat import v1 as tf"),
+        ("from tensorflow import *", f"from {V1} import *"),
+        (
+            "def f():\r\n\tfrom tensorflow.contrib import (rnn,  # a\r\n\t\t  slim)\r\n",
+            f"def f():\r\n\tfrom {V1}.contrib import (rnn,  # a\r\n\t\t  slim)\r\n",
+        ),
+        ("'é'; import \\\n  tensorflow as tf", f"'é'; import \\\n  {V1} as tf"),
+        ("tf = __import__('tensorflow')", f"tf = __import__('{V1}').v1"),
+        (
+            "import importlib\nimportlib.import_module('tensorflow.contrib')",
+            f"import importlib\nimportlib.import_module('{V1}.contrib')",
+        ),
+        (f"{NP}np.zeros(1, np.float), np.NaN, f'{{np.int(1)}}'", f"{NP}np.zeros(1, float), np.nan, f'{{int(1)}}'"),
+        (f"{NP}def f(object): return np.object", f"{NP}def f(object): return np.object_"),
+        (f"{NP}np.fromstring(a.tostring())", f"{NP}np.frombuffer(a.tobytes()).copy()"),
+        ("from numpy import ones, NaN", "from numpy import ones; from numpy import nan as NaN"),
+        ("from collections import Mapping", "from collections.abc import Mapping"),
+    ],
+)
+def test_rewrites(tmp_path, before, after):
+    assert migrated(tmp_path, before.encode()).decode() == after
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import tensorflow_hub as hub\nfrom . import tensorflow\n'import tensorflow as tf'",
+        f"{NP}def f(np): return np.float\nnp.float32, np.fromstring(s, sep=' '), xml.tostring(x)",
+        "import tensorflow as tf\n@tf.function\ndef f(x): return x",
+        "import tensorflow as tf\ntf.optimizers.Adam()",
+        "import tensorflow as tf\ntf.keras.Sequential().fit(x)",
+        "import tensorflow as tf\ndata = tf.data.Dataset.range(2)\nfor n in data: print(n)",
+        f"import {V1} as tf\nimport tensorflow as tf2",
+    ],
+)
+def test_near_misses_and_tf2_files_are_left_alone(tmp_path, source):
+    assert migrated(tmp_path, source.encode()).decode() == source
+
+
+@pytest.mark.parametrize(
+    ("start", "encoding"), [("\ufeff", "utf-8"), ("# coding: latin-1\r\n", "latin-1"), ("", "latin-1")]
+)
+def test_every_other_byte_stays(tmp_path, start, encoding):
+    text = start + "import {} as tf\r\n\x0c\nif 1:\r\tx = 'é'  \n\n"
+    after = migrated(tmp_path, text.format("tensorflow").encode(encoding))
+    assert after == text.format(V1).encode(encoding)
+
+
+@pytest.mark.parametrize("layout", [{"indent": 1, "ensure_ascii": False}, {"separators": ",:"}])
+def test_a_notebook_changes_only_in_its_import(tmp_path, layout):
+    def notebook(module):
+        said = "import tensorflow as tf"
+        cells = [
+            {"cell_type": "markdown", "source": [said]},
+            {"cell_type": "code", "source": ["%%bash\n", said]},
+            {"outputs": [{"source": said}], "cell_type": "code", "source": f"import {module} as a"},
+            {"cell_type": "code", "source": ["!ls é\n", f"import {module} as tf # é\n", "1.0"]},
+        ]
+        return json.dumps({"metadata": {"n": 1.50}, "cells": cells}, **layout).encode()
+
+    assert migrated(tmp_path, notebook("tensorflow"), "old.ipynb") == notebook(V1)
+
+
+def test_a_helper_goes_with_the_files_that_import_it(tmp_path):
+    tf = "import tensorflow as tf\n"
+    write(tmp_path / "old.py", f"{tf}import blocks\ntf.placeholder")
+    write(tmp_path / "blocks.py", f"{tf}tf.keras.layers.Dense")
+    write(tmp_path / "new.py", f"{tf}from util import square\ntf.GradientTape")
+    write(tmp_path / "util.py", f"{tf}square = tf.square")
+    write(tmp_path / ".venv" / "library.py", f"{tf}tf.placeholder")
+    assert main(["migrate", str(tmp_path)]) == 0
+    assert {path.stem for path in tmp_path.rglob("*.py") if V1 in path.read_text()} == {"old", "blocks"}
+
+
+def test_check_and_diff_never_write(tmp_path, capfd):
+    path = write(tmp_path / "old.py", "import tensorflow as tf\n")
+    assert [main(["migrate", flag, str(path)]) for flag in ("--check", "--diff")] == [1, 1]
+    assert f"-import tensorflow as tf\n+import {V1} as tf\n" in capfd.readouterr().out
+    assert path.read_text() == "import tensorflow as tf\n"
+
+
+def test_a_file_that_cannot_be_parsed_is_named_and_the_rest_go_on(tmp_path, capsys):
+    write(tmp_path / "a_python2.py", "import tensorflow as tf\nprint 'hi'")
+    write(tmp_path / "b_deep.py", "x = " + "(" * 999 + ")" * 999)
+    write(tmp_path / "c_broken.ipynb", "{")
+    good = write(tmp_path / "d.py", "import tensorflow as tf\nx = " + " + ".join(["tf.int32"] * 900))
+    assert main(["migrate", str(tmp_path), "absent.py"]) == 2
+    errors = capsys.readouterr().err
+    for words in ("a_python2.py cannot be parsed: line 2", "Python 2", "b_deep", "JSON", "absent.py"):
+        assert words in errors
+    assert V1 in good.read_text()
+
+
+def test_a_write_is_atomic_and_keeps_mode_and_links(tmp_path, monkeypatch):
+    target = write(tmp_path / "real" / "old.py", "import tensorflow as tf")
+    target.chmod(0o751)
+    (link := tmp_path / "link.py").symlink_to(target)
+
+    def fail(descriptor):
+        raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fail)
+        assert main(["migrate", str(link)]) == 2
+    assert [path.read_text() for path in target.parent.iterdir()] == ["import tensorflow as tf"]
+    assert main(["migrate", str(link)]) == 0
+    assert (link.is_symlink(), target.stat().st_mode & 0o777) == (True, 0o751)
+    assert V1 in target.read_text()
+
+
+def test_a_migrated_example_runs_under_plain_python(tmp_path):
+    legacy = ROOT / "examples" / "generator_and_csv" / "legacy.py"
+    migrated(tmp_path, legacy.read_bytes())
+    assert output(python(tmp_path / "old.py")) == output(compatdata("run", legacy)) != []

@@ -1,0 +1,174 @@
+"""`compatdata run`, and the other ways to install the import hook."""
+
+import json
+import os
+import sys
+
+import pytest
+from jupyter_client.manager import run_kernel
+
+from tests.helpers import compatdata, output, python, write
+
+ENVIRONMENT = """
+    import os, sys, sibling
+    print(sys.argv, __name__, os.path.abspath(__file__), sys.path[0], sibling.__name__)
+    print(sys.modules["__main__"].__dict__ is globals(), "tensorflow" in sys.modules)
+    sys.exit(7)
+"""
+
+
+@pytest.mark.parametrize(
+    "start", [["app/main.py"], ["-m", "main"], ["app"], ["-c", "import sys; exit(print(sys.argv))"]]
+)
+def test_a_program_sees_what_plain_python_shows_it(tmp_path, start):
+    for name in ("main.py", "__main__.py"):
+        write(tmp_path / "app" / name, ENVIRONMENT)
+    write(tmp_path / "app" / "sibling.py", "")
+    words = [*start, "--help", "--", "-m", "a b", "--package", start[-1]]
+    cwd = tmp_path / "app" if start[0] == "-m" else tmp_path
+    plain, ours = python(*words, cwd=cwd), compatdata("run", *words, cwd=cwd)
+    assert plain.stdout
+    assert (ours.stdout, ours.returncode, ours.stderr) == (plain.stdout, plain.returncode, "")
+
+
+def test_a_traceback_is_plain_pythons(tmp_path):
+    write(tmp_path / "helper.py", "import absent_module")
+    script = write(tmp_path / "main.py", "def main():\n    import helper\nmain()")
+    plain, ours = python(script), compatdata("run", script)
+    assert (ours.stderr, ours.returncode) == (plain.stderr, 1)
+
+
+def test_a_missing_script_is_named():
+    finished = compatdata("run", "absent.py")
+    assert (finished.returncode, finished.stdout) == (2, "")
+    assert "absent.py cannot be read" in finished.stderr
+
+
+def test_every_spelling_gets_the_drop_in_and_libraries_do_not(tmp_path):
+    installed = tmp_path / "site-packages"
+    for name in ("modern", "opted_in"):
+        write(installed / name / "__init__.py", "import tensorflow as tf")
+    write(tmp_path / "own" / "model.py", "from tensorflow import *")
+    script = """
+        import importlib, multiprocessing, pickle
+        import tensorflow.contrib.slim.nets
+        import tensorflow.compat.v1 as v1
+        import tensorflow.contrib.slim as slim
+        from tensorflow.python.ops import array_ops
+        from tensorflow.examples.tutorials.mnist import input_data
+        import modern, opted_in, own.model
+
+        def work(_):
+            return tensorflow.Session().run(array_ops.ones([], tensorflow.int32))
+
+        if __name__ == "__main__":
+            dynamic = [importlib.import_module("tensorflow"), __import__("tensorflow.data")]
+            print({m.__name__ for m in [tensorflow, v1, opted_in.tf, *dynamic]}, modern.tf.__name__)
+            print(own.model.Session is v1.Session, slim is v1.contrib.slim, v1.__version__)
+            print(pickle.loads(pickle.dumps(v1.float32)).name, input_data.read_data_sets.__name__)
+            with multiprocessing.get_context("spawn").Pool(1) as pool:
+                print(int(pool.apply(work, [0])))
+            x = v1.placeholder(v1.float32, [None, 2])
+            slim.flatten(slim.fully_connected(v1.layers.dense(x, 2), 1))
+            v1.data.Dataset.range(2).make_one_shot_iterator()
+    """
+    environment = {**os.environ, "PYTHONPATH": str(installed)}
+    path = write(tmp_path / "main.py", script)
+    finished = compatdata("run", "--package", "opted_in", path, env=environment)
+    assert output(finished) == [
+        "{'compatdata.v1'} tensorflow",
+        "True True 1.15.5",
+        "float32 read_data_sets",
+        "1",
+    ]
+    assert "compatdata" not in finished.stderr.replace(str(tmp_path), "")
+    assert "deprecated" not in finished.stderr
+
+
+def test_an_error_in_a_legacy_call_shows_none_of_our_frames(tmp_path):
+    script = write(tmp_path / "main.py", "import tensorflow as tf\ntf.ones([2]) + tf.ones([3])")
+    finished = compatdata("run", script)
+    assert f'File "{script}", line 2' in finished.stderr
+    assert f"compatdata{os.sep}" not in finished.stderr
+
+
+def test_removed_names_come_back_with_one_notice_and_a_switch(tmp_path):
+    write(tmp_path / "site-packages" / "modern.py", "import numpy\nsees = hasattr(numpy, 'float')")
+    script = """
+        import collections, time, numpy as np, modern
+        from numpy import NaN
+        data = np.array([1, 2], np.int).astype(np.uint8).tostring()
+        print(np.float, NaN, np.fromstring(data, np.uint8), np.asscalar(np.ones(1)), modern.sees)
+        print(isinstance([], collections.Iterable), time.clock() > 0)
+    """
+    path = write(tmp_path / "main.py", script)
+    environment = {**os.environ, "PYTHONPATH": str(tmp_path / "site-packages")}
+    finished = compatdata("run", path, env=environment)
+    assert output(finished) == ["<class 'float'> nan [1 2] 1.0 False", "True True"]
+    assert finished.stderr.count("compatdata:") == 1
+    refused = compatdata("run", "--no-aliases", "-c", "import numpy; numpy.float")
+    assert "AttributeError" in refused.stderr
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"\xef\xbb\xbfif 1:\r\n\tprint(ord('\xc3\xa9'))\r\n",
+        b"# coding: latin-1\nprint(ord('\xe9'))",
+        b"print(ord('\xe9'))",
+        "print(ord('é'))".encode("utf-16"),
+    ],
+)
+def test_scripts_as_people_save_them(tmp_path, content):
+    (tmp_path / "main.py").write_bytes(content)
+    assert output(compatdata("run", tmp_path / "main.py")) == ["233"]
+
+
+def test_a_notebook_runs_with_its_magics(tmp_path):
+    sources = [
+        "%matplotlib inline\nimport tensorflow as tf",
+        "%time x = tf.placeholder_with_default(7, [])\ntext = ('%d'\n  % 1)",
+        "print(tf.Session().run(x), text)",
+    ]
+    cells = [{"cell_type": "code", "source": source.splitlines(True)} for source in sources]
+    notebook = {"cells": [{"cell_type": "markdown", "source": "not code"}, *cells]}
+    path = write(tmp_path / "old.ipynb", json.dumps(notebook))
+    assert output(compatdata("run", path))[-1] == "7 1"
+
+
+def test_load_ext_in_a_real_kernel(tmp_path, monkeypatch):
+    launch = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+    write(tmp_path / "kernels" / "ours" / "kernel.json", json.dumps({"argv": launch}))
+    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
+    cells = [
+        "%load_ext compatdata",
+        "import tensorflow as tf\nsess = tf.InteractiveSession()",
+        "element = tf.data.Dataset.range(3).map(lambda n: n * 2).make_one_shot_iterator().get_next()",
+        "print(*[element.eval() for _ in range(3)])",
+    ]
+    messages = []
+    with run_kernel(kernel_name="ours", startup_timeout=120) as client:
+        for cell in cells:
+            reply = client.execute_interactive(cell, timeout=120, output_hook=messages.append)
+            assert reply["content"]["status"] == "ok", reply["content"]
+    printed = [m["content"]["text"] for m in messages if m["content"].get("name") == "stdout"]
+    assert "".join(printed) == "0 2 4\n"
+
+
+def test_the_pytest_plugin_runs_a_legacy_suite(tmp_path):
+    write(tmp_path / "conftest.py", "import tensorflow as tf\ntf.placeholder")
+    suite = """
+        import tensorflow as tf
+
+        class OldTest(tf.test.TestCase):
+            def test_sum(self):
+                x = tf.placeholder(tf.int32)
+                with self.test_session() as sess:
+                    self.assertAllEqual(sess.run(x + 1, {x: [1]}), [2])
+                    self.assertEqual(self.evaluate(tf.constant(3)), 3)
+
+        def test_plain():
+            assert tf.Session().run(tf.constant(1)) == 1
+    """
+    write(tmp_path / "test_old.py", suite)
+    assert "2 passed" in output(python("-m", "pytest", "-p", "compatdata", cwd=tmp_path))[-1]

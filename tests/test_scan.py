@@ -1,0 +1,76 @@
+import json
+
+import pytest
+
+from compatdata.tools.cli import main
+from tests.helpers import write
+
+TF = "import tensorflow as tf\n"
+REINITIALIZED = "it = data.make_initializable_iterator()\n"
+
+
+@pytest.fixture
+def scan(tmp_path, capsys):
+    def run(**sources):
+        for name, source in sources.items():
+            write(tmp_path / (name if "." in name else f"{name}.py"), source)
+        status = main(["scan", "--format", "json", str(tmp_path)])
+        return status, json.loads(capsys.readouterr().out)["findings"]
+
+    return run
+
+
+def test_every_blocker_is_reported_at_once_through_aliases(scan):
+    status, findings = scan(
+        common=f"{TF}contrib = tf.contrib\n",
+        model=(
+            "from common import *\n"
+            "slim = contrib.slim\n"
+            "def f():\n"
+            "    'é', slim.conv2d, slim.bow_encoder, tf.mul\n"
+            "from tensorflow.contrib.seq2seq import BasicDecoder\n"
+            "def g(tf): return tf.estimator\n"
+        ),
+    )
+    assert status == 1
+    places = [(found["rule"], found["line"], found["column"]) for found in findings]
+    assert places == [("CD001", 4, 23), ("CD002", 4, 41), ("CD001", 5, 1)]
+    assert "tf.contrib.seq2seq.BasicDecoder is not supported" in findings[2]["message"]
+
+
+@pytest.mark.parametrize(
+    ("source", "rules"),
+    [
+        ("d.make_one_shot_iterator(); tf.data.make_initializable_iterator(d)", "101 102"),
+        ("I = tf.data.Iterator; I.from_structure(t); I.from_string_handle(h, t)", "103 104"),
+        (f"{REINITIALIZED}d = d.shuffle(9, seed=1).cache()", "102 201 202"),
+        (f"{REINITIALIZED}d = d.shuffle(9).cache('file'); rng.shuffle(x, 1)", "102"),
+        ("d = d.shuffle(9, 1).cache()", ""),
+        ("d = d.shuffle(9, 1).repeat(); d = d.shuffle(9).repeat()", "205"),
+        (f"{REINITIALIZED}tf.set_random_seed(1)\nd = d.shuffle(9)", "102 206 201"),
+        ("a = it.get_next()\nb = it.get_next()", "203"),
+        ("a = it.get_next()\nit = other\nb = it.get_next()", ""),
+        ("while True: sess.run(it.get_next())", "203"),
+        ("x, y = it.get_next()\nsess.run(y, feed_dict={x: 1, rate: 2})", "204"),
+        ("import numpy as np\nnp.float, np.float32, a.tostring()", "207 207"),
+        ("try:\n  tf.mul\nexcept AttributeError:\n  pass", "208"),
+        ("@tf.function\ndef f(): return tf.optimizers", ""),
+    ],
+)
+def test_iterators_and_warnings_block_nothing(scan, source, rules):
+    status, findings = scan(main=TF + source)
+    assert (status, [found["rule"] for found in findings]) == (0, [f"CD{n}" for n in rules.split()])
+
+
+def test_a_notebook_is_read_across_cells_and_never_run(tmp_path, capsys):
+    sources = [f"%matplotlib inline\n{TF}raise SystemExit", "!ls\n  \ntf.estimator.Estimator()"]
+    cells = [{"cell_type": "code", "source": source} for source in sources]
+    path = write(tmp_path / "old.ipynb", json.dumps({"cells": cells}))
+    assert main(["scan", str(path)]) == 1
+    assert capsys.readouterr().out.startswith(f"{path}:3:1: CD001 blocker: cell 2: tf.estimator.Est")
+
+
+def test_a_failure_is_status_2_and_hides_no_other_finding(scan, tmp_path):
+    assert scan() == (2, [])
+    status, findings = scan(old="print 'hi'", other=f"{TF}tf.mul")
+    assert (status, len(findings)) == (2, 1)
