@@ -22,7 +22,8 @@ def stays_flat(title: str, count: int, work: Callable[[], object]) -> bool:
         readings.append((process.memory_info().rss / 2**20, process.num_threads()))
     (early, early_threads), (late, late_threads) = readings[0], readings[-1]
     print(
-        f"{count:,} {title}: {early:.0f} to {late:.0f} MiB, {early_threads} to {late_threads} threads"
+        f"{count:,} {title}: {early:.0f} to {late:.0f} MiB,",
+        f"{early_threads} to {late_threads} threads",
     )
     return late - early < ALLOWANCE_MIB
 

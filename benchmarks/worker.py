@@ -73,8 +73,8 @@ class Worker:
         tf = self._tf
         tf.reset_default_graph()
         x = tf.placeholder(tf.float32, [None, 4])
-        # A layer, with its gradients, Adam and initialisers, is about 50 ops.
-        model = workloads.dense([4] * (op_count // 50 + 1), 16)
+        # A layer, with its gradients, Adam and initialisers, is about 39 ops.
+        model = workloads.dense([4] * (op_count // 39 + 1), 16)
         sess, fetches = workloads.legacy_training(tf, model, x, x)
         start = time.perf_counter()
         loss = sess.run(fetches, {x: workloads.table(4, 1, 16)[0]})[0]

@@ -96,7 +96,7 @@ def reading(group: str, pipeline: Callable[[Any], Any]) -> Workload:
 
     def tf2(tf: Any) -> Step:
         iterator = iter(pipeline(tf))
-        return lambda: [part.numpy() for part in next(iterator)][0]
+        return lambda: tf.nest.map_structure(np.asarray, next(iterator))[0]
 
     return Workload(group, legacy, tf2)
 

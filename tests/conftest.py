@@ -11,7 +11,7 @@ settings.register_profile(
     "quick", max_examples=40, derandomize=True, phases=[Phase.generate], **_shared
 )
 
-settings.register_profile("long", max_examples=2500, derandomize=False, **_shared)
+settings.register_profile("long", max_examples=4600, derandomize=False, **_shared)
 settings.load_profile("quick")
 
 

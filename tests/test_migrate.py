@@ -39,7 +39,10 @@ def migrated(tmp_path, content, name="old.py"):
             "import importlib\nimportlib.import_module('tensorflow.contrib')",
             f"import importlib\nimportlib.import_module('{V1}.contrib')",
         ),
-        (f"{NP}np.zeros(1, np.float), np.NaN, f'{{np.int(1)}}'", f"{NP}np.zeros(1, float), np.nan, f'{{int(1)}}'"),
+        (
+            f"{NP}np.zeros(1, np.float), np.NaN, f'{{np.int(1)}}'",
+            f"{NP}np.zeros(1, float), np.nan, f'{{int(1)}}'",
+        ),
         (f"{NP}def f(object): return np.object", f"{NP}def f(object): return np.object_"),
         (f"{NP}np.fromstring(a.tostring())", f"{NP}np.frombuffer(a.tobytes()).copy()"),
         ("from numpy import ones, NaN", "from numpy import ones; from numpy import nan as NaN"),
@@ -67,7 +70,8 @@ def test_near_misses_and_tf2_files_are_left_alone(tmp_path, source):
 
 
 @pytest.mark.parametrize(
-    ("start", "encoding"), [("\ufeff", "utf-8"), ("# coding: latin-1\r\n", "latin-1"), ("", "latin-1")]
+    ("start", "encoding"),
+    [("\ufeff", "utf-8"), ("# coding: latin-1\r\n", "latin-1"), ("", "latin-1")],
 )
 def test_every_other_byte_stays(tmp_path, start, encoding):
     text = start + "import {} as tf\r\n\x0c\nif 1:\r\tx = 'é'  \n\n"
@@ -98,7 +102,10 @@ def test_a_helper_goes_with_the_files_that_import_it(tmp_path):
     write(tmp_path / "util.py", f"{tf}square = tf.square")
     write(tmp_path / ".venv" / "library.py", f"{tf}tf.placeholder")
     assert main(["migrate", str(tmp_path)]) == 0
-    assert {path.stem for path in tmp_path.rglob("*.py") if V1 in path.read_text()} == {"old", "blocks"}
+    assert {path.stem for path in tmp_path.rglob("*.py") if V1 in path.read_text()} == {
+        "old",
+        "blocks",
+    }
 
 
 def test_check_and_diff_never_write(tmp_path, capfd):
@@ -112,10 +119,18 @@ def test_a_file_that_cannot_be_parsed_is_named_and_the_rest_go_on(tmp_path, caps
     write(tmp_path / "a_python2.py", "import tensorflow as tf\nprint 'hi'")
     write(tmp_path / "b_deep.py", "x = " + "(" * 999 + ")" * 999)
     write(tmp_path / "c_broken.ipynb", "{")
-    good = write(tmp_path / "d.py", "import tensorflow as tf\nx = " + " + ".join(["tf.int32"] * 900))
+    good = write(
+        tmp_path / "d.py", "import tensorflow as tf\nx = " + " + ".join(["tf.int32"] * 900)
+    )
     assert main(["migrate", str(tmp_path), "absent.py"]) == 2
     errors = capsys.readouterr().err
-    for words in ("a_python2.py cannot be parsed: line 2", "Python 2", "b_deep", "JSON", "absent.py"):
+    for words in (
+        "a_python2.py cannot be parsed: line 2",
+        "Python 2",
+        "b_deep",
+        "JSON",
+        "absent.py",
+    ):
         assert words in errors
     assert V1 in good.read_text()
 

@@ -124,7 +124,8 @@ def test_a_function_follows_training_and_exports_without_us(tf, tmp_path, resour
     tf2.saved_model.save(module, tmp_path)
     code = (
         "import sys; sys.modules['compatdata'] = None; import tensorflow as tf;"
-        f"print(tf.saved_model.load({str(tmp_path)!r}).predict({X[:1].tolist()}, 'two').numpy().item())"
+        f"model = tf.saved_model.load({str(tmp_path)!r});"
+        f"print(model.predict({X[:1].tolist()}, 'two').numpy().item())"
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert loaded.returncode == 0, loaded.stderr

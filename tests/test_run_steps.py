@@ -120,6 +120,19 @@ def test_a_fed_condition_chooses_the_branch(tf, jit):
         np.testing.assert_allclose(results, expected, 1e-6)
 
 
+@both_ways
+def test_an_error_among_many_draws_loses_no_element(tf, jit):
+    values = tf.data.Dataset.from_tensor_slices([1.0, 2, 3, 4, 5, np.nan, 7, 8, 9])
+    value = values.map(lambda x: tf.check_numerics(x, "bad")).make_one_shot_iterator().get_next()
+    tens = tf.data.Dataset.from_tensors(10.0).repeat().make_one_shot_iterator().get_next()
+    product, sess = value * tens, tf.Session()
+    assert sess.run_steps(product, 2, jit_compile=jit).tolist() == [10, 20]
+    for error, results in [("InvalidArgument", [30, 40, 50]), ("OutOfRange", [70, 80, 90])]:
+        with pytest.raises(getattr(tf.errors, f"{error}Error")) as stopped:
+            sess.run_steps(product, 8, jit_compile=jit)
+        assert stopped.value.results.tolist() == results
+
+
 def test_more_steps_than_one_compiled_call_takes(tf):
     count = tf.Variable(0.0)
     assert sessions(tf)[0].run_steps(count.assign_add(1), 300, jit_compile=True).tolist() == list(

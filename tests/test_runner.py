@@ -99,12 +99,12 @@ def test_removed_names_come_back_with_one_notice_and_a_switch(tmp_path):
         from numpy import NaN
         data = np.array([1, 2], np.int).astype(np.uint8).tostring()
         print(np.float, NaN, np.fromstring(data, np.uint8), np.asscalar(np.ones(1)), modern.sees)
-        print(isinstance([], collections.Iterable), time.clock() > 0)
+        print(isinstance([], collections.Iterable), time.clock() > 0, np.array([[1], []]).dtype)
     """
     path = write(tmp_path / "main.py", script)
     environment = {**os.environ, "PYTHONPATH": str(tmp_path / "site-packages")}
     finished = compatdata("run", path, env=environment)
-    assert output(finished) == ["<class 'float'> nan [1 2] 1.0 False", "True True"]
+    assert output(finished) == ["<class 'float'> nan [1 2] 1.0 False", "True True object"]
     assert finished.stderr.count("compatdata:") == 1
     refused = compatdata("run", "--no-aliases", "-c", "import numpy; numpy.float")
     assert "AttributeError" in refused.stderr
@@ -143,7 +143,8 @@ def test_load_ext_in_a_real_kernel(tmp_path, monkeypatch):
     cells = [
         "%load_ext compatdata",
         "import tensorflow as tf\nsess = tf.InteractiveSession()",
-        "element = tf.data.Dataset.range(3).map(lambda n: n * 2).make_one_shot_iterator().get_next()",
+        "doubles = tf.data.Dataset.range(3).map(lambda n: n * 2)",
+        "element = doubles.make_one_shot_iterator().get_next()",
         "print(*[element.eval() for _ in range(3)])",
     ]
     messages = []

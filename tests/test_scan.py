@@ -67,7 +67,9 @@ def test_a_notebook_is_read_across_cells_and_never_run(tmp_path, capsys):
     cells = [{"cell_type": "code", "source": source} for source in sources]
     path = write(tmp_path / "old.ipynb", json.dumps({"cells": cells}))
     assert main(["scan", str(path)]) == 1
-    assert capsys.readouterr().out.startswith(f"{path}:3:1: CD001 blocker: cell 2: tf.estimator.Est")
+    assert capsys.readouterr().out.startswith(
+        f"{path}:3:1: CD001 blocker: cell 2: tf.estimator.Est"
+    )
 
 
 def test_a_failure_is_status_2_and_hides_no_other_finding(scan, tmp_path):

@@ -1,4 +1,4 @@
-"""What only our Session promises: lowering once, fixed outcomes for TF1's races, and its messages."""
+"""What only our Session promises: lowering once, fixed outcomes for races, and its messages."""
 
 import gc
 import sys
@@ -134,6 +134,10 @@ def test_a_gpu_placement_runs_on_a_machine_without_one(tf):
         variable = tf.Variable(2.0)
     with tf.Session(config=tf.ConfigProto(device_count={"GPU": 0})) as sess:
         assert sess.run(variable.initializer) or sess.run(variable * 2) == 4
+
+
+def test_a_modules_dict_has_names_that_were_never_used(tf):
+    assert (tf.logging.__dict__["FATAL"], vars(tf)["cosh"]) == (50, tf.cosh)
 
 
 def test_the_tutorial_spelling_of_tf_1_8(tf):

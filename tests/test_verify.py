@@ -11,7 +11,7 @@ UNSEEDED = """
     rows = np.random.rand(8, 2) + np.random.RandomState().rand() + random.Random().random()
     iterator = tf.data.Dataset.from_tensor_slices(rows).shuffle(8).batch(4).make_one_shot_iterator()
     loss = tf.reduce_sum(tf.layers.dense(iterator.get_next(), 1), name="loss")
-    now = tf.summary.merge([tf.summary.scalar("loss", loss), tf.summary.scalar("now", tf.timestamp())])
+    now = tf.summary.merge(list(map(tf.summary.scalar, ["loss", "now"], [loss, tf.timestamp()])))
     with tf.Session() as sess:
         sess.run([tf.global_variables_initializer(), iterator.string_handle()])
         sess.run([loss, now])
@@ -40,7 +40,13 @@ def test_an_unseeded_script_is_the_same_within_a_tolerance(verify, tmp_path):
 def test_a_planted_difference_is_reported_in_full(verify, tmp_path):
     status, report = verify(write(tmp_path / "a.py", UNSEEDED), "0.001")
     assert status == 1
-    for part in ("Run 4 differs", "a.py:13", "shifted:0", "reference:  float64", "compatdata: float64"):
+    for part in (
+        "Run 4 differs",
+        "a.py:13",
+        "shifted:0",
+        "reference:  float64",
+        "compatdata: float64",
+    ):
         assert part in report
 
 
@@ -70,7 +76,9 @@ def test_what_cannot_be_compared_is_never_a_pass(verify, tmp_path, script, optio
 )
 def test_against_compares_printed_numbers(verify, tmp_path, printed, status):
     legacy = write(tmp_path / "old.py", "print('step 10 loss [0.1234]')")
-    assert verify(legacy, "--against", write(tmp_path / "new.py", f"print({printed!r})"))[0] == status
+    assert (
+        verify(legacy, "--against", write(tmp_path / "new.py", f"print({printed!r})"))[0] == status
+    )
 
 
 def test_the_help_warns_of_side_effects(capsys):
@@ -86,12 +94,18 @@ def ours(tf):
 @pytest.mark.parametrize(
     ("program", "words"),
     [
-        (lambda tf: tf.Session().run(tf.constant([1, 2 + ours(tf)])), r"first at \[1\]: 2 against 3"),
+        (
+            lambda tf: tf.Session().run(tf.constant([1, 2 + ours(tf)])),
+            r"first at \[1\]: 2 against 3",
+        ),
         (lambda tf: tf.Session().run(tf.zeros([], "int32" if ours(tf) else "int64")), "int64"),
         (lambda tf: tf.Session().run(tf.zeros([1] * ours(tf))), r"shape \(1,\)"),
         (lambda tf: [1] if ours(tf) else (1,), "tuple with keys"),
         (lambda tf: {}["key"] if ours(tf) else 1, "raised KeyError"),
-        (lambda tf: [tf.Session().run(tf.no_op()) for _ in range(1 + ours(tf))], "only under compat"),
+        (
+            lambda tf: [tf.Session().run(tf.no_op()) for _ in range(1 + ours(tf))],
+            "only under compat",
+        ),
         (lambda tf: None, "Nothing was compared"),
     ],
 )

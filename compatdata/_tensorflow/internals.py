@@ -1,7 +1,7 @@
 """Private TensorFlow names and attributes that have no public spelling."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, TypeAlias
 
 import tensorflow as tf
 from tensorflow.core.framework import function_pb2
@@ -36,11 +36,11 @@ from tensorflow.python.util import nest
 
 __all__ = ["Trackable", "data_nest", "lookup_ops", "structure"]
 
-FunctionDef = function_pb2.FunctionDef
+FunctionDef: TypeAlias = function_pb2.FunctionDef
 InaccessibleTensorError = errors_impl.InaccessibleTensorError
-SessionInterface = session.SessionInterface
-SymbolicTensor = ops.SymbolicTensor
-EagerTensor = ops.EagerTensor
+SessionInterface: TypeAlias = session.SessionInterface
+SymbolicTensor: TypeAlias = ops.SymbolicTensor
+EagerTensor: TypeAlias = ops.EagerTensor
 # TensorFlow's own machinery, which TF2 code in the same process relies on.
 RUNTIME_CLASSES = (tf.__internal__.FuncGraph, function._FuncGraph, context.Context, AtomicFunction)
 OptionalValue = optional_ops._OptionalImpl

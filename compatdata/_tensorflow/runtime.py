@@ -1,6 +1,6 @@
-"""Direct calls into the eager runtime, below the Python dispatch that costs most of a small step."""
+"""Direct calls into the eager runtime, below the Python dispatch that dominates a small step."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import tensorflow as tf
@@ -8,7 +8,7 @@ from tensorflow.python import pywrap_tfe
 from tensorflow.python.eager import cancellation, context, core
 from tensorflow.python.framework import ops
 
-Cancellation = cancellation.CancellationManager
+Cancellation: TypeAlias = cancellation.CancellationManager
 CPU = "/device:CPU:0"
 
 _execute = pywrap_tfe.TFE_Py_Execute

@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 @functools.cache
-def tf1_options(*, reads_ref_variable: bool = False) -> bytes:
+def tf1_options(*, reads_ref_variable: bool = False, autotune: bool = True) -> bytes:
     """The serialised options under which a pipeline computes an element no sooner than in TF1."""
     options = tf.data.Options()
     # TF2 reads one element ahead unasked, which loses elements and shows stale variables.
@@ -21,6 +21,9 @@ def tf1_options(*, reads_ref_variable: bool = False) -> bytes:
     if reads_ref_variable:
         # TF2 also runs a map ahead if it seems to have no state, and it cannot see this state.
         options.experimental_optimization.map_parallelization = False
+    if not autotune:
+        # Its thread costs time on each element, and can hold up the next initializer.
+        options.autotune.enabled = False
     return internals.serialize_options(options)
 
 
@@ -65,12 +68,12 @@ class Cursor:
                     string_handle=handle, **self._declared
                 )
 
-    def start(self, dataset: tf.Tensor, *, read_ahead: bool = False) -> None:
+    def start(self, dataset: tf.Tensor, options: bytes | None) -> None:
         """Point at the first element of a dataset variant. A failure leaves the old position."""
         with tf.device(runtime.CPU):
-            if not read_ahead:
+            if options is not None:
                 dataset = tf.raw_ops.OptionsDataset(
-                    input_dataset=dataset, serialized_options=tf1_options(), **self._declared
+                    input_dataset=dataset, serialized_options=options, **self._declared
                 )
             _in_program_order(
                 lambda: tf.raw_ops.MakeIterator(dataset=dataset, iterator=self.resource)

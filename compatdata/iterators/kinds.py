@@ -7,7 +7,7 @@ import tensorflow as tf
 
 from compatdata._tensorflow import internals
 from compatdata.iterators import specs
-from compatdata.iterators.cursor import Cursor
+from compatdata.iterators.cursor import Cursor, tf1_options
 from compatdata.iterators.feeds import convert_feed
 from compatdata.iterators.replay import afresh
 
@@ -53,6 +53,7 @@ class _PositionedIterator(_Iterator):
     def __init__(self, element_spec: Any, replay: bool) -> None:
         super().__init__(element_spec)
         self._replay = replay
+        self._options = tf1_options() if replay else None
         self._cursor = Cursor(self._types, self._shapes)
         self._dataset = None
 
@@ -83,7 +84,7 @@ class _PositionedIterator(_Iterator):
         return internals.variant_of(dataset)
 
     def _start(self, dataset: Any, built_after: int | None = None) -> None:
-        self._cursor.start(self._variant(dataset, built_after), read_ahead=not self._replay)
+        self._cursor.start(self._variant(dataset, built_after), self._options)
         self._dataset = dataset  # It owns the generators and tables that the pass uses.
 
     def _serialize_to_tensors(self) -> dict[str, tf.Tensor]:
@@ -173,7 +174,7 @@ class InitializableIterator(_PositionedIterator):
                     f"You must feed a value for {name!r} with dtype {spec.dtype.name} and shape "
                     f"{spec.shape}: call initialize({name}=...).",
                 )
-        self._cursor.start(self._build_variant(converted), read_ahead=not self._replay)
+        self._cursor.start(self._build_variant(converted), self._options)
 
 
 class ReinitializableIterator(_PositionedIterator):

@@ -53,6 +53,7 @@ patches.record_tensor_operators(calls.is_recorded, calls.recorded, as_legacy_sha
 patches.redirect("new graph", _new_graph)
 patches.redirect("py_function", _new_py_function)
 patches.redirect("looper thread", _new_looper)
+warnings.filterwarnings("ignore", "Seed .* from outer graph", module=r"compatdata\.")
 # Each use of tf.layers and slim would warn about a line that is not the user's.
 warnings.filterwarnings(
     "ignore", "`.* deprecated", module=r"compatdata\.|tf_slim\.|.*\.(legacy_\w+|base_layer_v1)\b"

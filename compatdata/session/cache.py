@@ -65,16 +65,15 @@ class PlanCache:
         frames = errors.user_frames(traceback.extract_stack())
         if not frames:
             return
-        frame = frames[-1]
-        self._growth[frame.filename, frame.lineno] += 1
-        if self._growth[frame.filename, frame.lineno] == GROWTH_WARNING_AFTER:
+        line = (frames[-1].filename, frames[-1].lineno or 0)
+        self._growth[line] += 1
+        if self._growth[line] == GROWTH_WARNING_AFTER:
             self._growth = None
             warnings.warn_explicit(
                 "This loop adds ops to the graph on every step, so each run is compiled anew. "
                 "Build the ops once, before the loop, and feed what changes.",
                 RuntimeWarning,
-                frame.filename,
-                frame.lineno,
+                *line,
             )
 
     def clear(self) -> None:

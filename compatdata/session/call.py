@@ -28,6 +28,7 @@ class _Feed:
         self.name, self.dtype = self.tensor.name, self.tensor.dtype.base_dtype
         self._numpy_dtype = np.dtype(self.dtype.as_numpy_dtype)
         self._accepted_shape: tuple[int, ...] | None = None
+        self._last_text: tuple[bytes | None, Any] = (None, None)
 
     def cast(self, value: Any) -> np.ndarray:
         if type(value) is not np.ndarray or value.dtype != self._numpy_dtype:
@@ -36,6 +37,14 @@ class _Feed:
             check_shape(value.shape, self.tensor.shape, self.name)
             self._accepted_shape = value.shape
         return value
+
+    def as_tensor(self, array: np.ndarray, kept: bool) -> tf.Tensor:
+        if array.ndim or array.dtype.kind != "O" or type(text := array.item()) is not bytes:
+            return feed_tensor(array, self.dtype, self.name, kept=kept)
+        last = self._last_text  # A handle is fed again and again, and is slow to convert.
+        if last[0] is not text:
+            last = self._last_text = (text, feed_tensor(array, self.dtype, self.name, kept=kept))
+        return last[1]
 
 
 def _components(value: Any) -> Any:
@@ -94,10 +103,7 @@ class Call:
 
     def tensors(self, arrays: Sequence[np.ndarray], *, kept: bool) -> list[tf.Tensor]:
         """The feeds in the signature's order."""
-        return [
-            feed_tensor(arrays[index], feed.dtype, feed.name, kept=kept)
-            for index, feed in self._used_feeds
-        ]
+        return [feed.as_tensor(arrays[index], kept) for index, feed in self._used_feeds]
 
     def leaf_parts(self, results: Sequence[Any], arrays: Sequence[Any]) -> list[tuple[Any, list]]:
         """For each leaf, its tensors' values and the function that makes them one value."""

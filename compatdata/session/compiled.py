@@ -8,6 +8,7 @@ import tensorflow as tf
 
 from compatdata._tensorflow import internals, mode, runtime
 from compatdata.session import branches, errors, ref_variables
+from compatdata.session.bulk_draws import BulkDraws
 from compatdata.session.plan import Engine, Plan
 from compatdata.session.program import Program, control_inputs, data_inputs, redefine
 from compatdata.session.randomness import PHILOX, is_seeded
@@ -110,6 +111,9 @@ class Compiled:
             reason = "it takes a ref variable in a way that needs tf.enable_resource_variables()"
             raise _refusal(op, reason) from None
         self.mirrors = self._traceable.mirrors
+        self.bulk_draws = BulkDraws(engine, plan)
+        # How many steps' elements fit in one call, once one has been seen.
+        self.max_steps: int | None = None
         self.can_draw_ahead = not _pipeline_reads_variables(plan.ops)
         specs = [tf.TensorSpec(t.shape.as_proto(), t.dtype.base_dtype) for t in (*fed, *drawn)]
         self._step = self._traceable.trace(specs)

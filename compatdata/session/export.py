@@ -70,7 +70,7 @@ def as_function(engine: Engine, session: Any, fetches: Any, feeds: Any) -> Calla
         for op in ops:
             if ref_variables.ref_inputs(op.node_def):
                 raise TypeError(
-                    f"{op.name} writes to a ref variable, which a tf.function cannot. {_USE_RESOURCES}"
+                    f"{op.name} changes a ref variable, which TF2 cannot. {_USE_RESOURCES}"
                 )
         program, lowering = engine.lower(signature, ops)
         traceable = Traceable(engine.state, program)

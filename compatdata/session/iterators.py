@@ -2,18 +2,16 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import Any
 
 import tensorflow as tf
 
 from compatdata._tensorflow import internals, mode
 from compatdata.iterators.cursor import Cursor, tf1_options
 from compatdata.recording import live
-from compatdata.session import errors, pruning
-from compatdata.session.program import Program, data_inputs, redefine
-from compatdata.session.state import REF_VARIABLE_OPS, State
+from compatdata.session import errors, pipelines, pruning
+from compatdata.session.program import Program
+from compatdata.session.state import State
 
-_SHUFFLE_OPS = ("ShuffleDataset", "ShuffleAndRepeatDataset")
 _ResourceHandle = tf.make_tensor_proto(0).resource_handle_val.add().__class__
 _numbers = itertools.count()
 
@@ -41,9 +39,9 @@ class Iterators:
             with mode.eager():
                 cursor = Cursor(types, shapes)
                 if op.type == "OneShotIterator":
-                    cursor.start(self._build_dataset(op))
+                    self._start_one_shot(cursor, op)
                 elif supply := live.supplier(op):
-                    cursor.start(supply())
+                    cursor.start(supply(), tf1_options())
                     self._state.has_slow_source = True
             self._cursors[name] = cursor
         cursor = self._cursors[name]
@@ -52,7 +50,7 @@ class Iterators:
             raise errors.error_at(op, tf.errors.InvalidArgumentError, message)
         return cursor
 
-    def _build_dataset(self, op: tf.Operation) -> tf.Tensor:
+    def _start_one_shot(self, cursor: Cursor, op: tf.Operation) -> None:
         graph = self._state.graph
         found = internals.library_function(graph, op.get_attr("dataset_factory").name)
         assert found is not None
@@ -62,9 +60,10 @@ class Iterators:
         for node in nodes:
             self._state.claim(node)
             self._state.library.link(node)
-        align_unseeded_shuffles(program)
+        pipelines.align_unseeded_shuffles(program)
+        self._state.has_slow_source |= pipelines.names_a_stream(program)
         try:
-            return self._state.function(program)([])[0]
+            cursor.start(self._state.function(program)([])[0], pipelines.options_for(program))
         except tf.errors.OpError as error:
             raise errors.located(error, graph, op) from None
 
@@ -147,45 +146,3 @@ class Iterators:
 
 def _identity(op: tf.Operation) -> str:
     return op.get_attr("shared_name").decode() or op.name
-
-
-def use_tf1_options(program: Program) -> None:
-    """Do to each initializer in a program what `Cursor.start` does."""
-    for node in program.of_type("MakeIterator"):
-        # The op requires a structure but takes the real one from its input.
-        node.input[0] = program.add(
-            "OptionsDataset",
-            [node.input[0]],
-            serialized_options=tf1_options(
-                reads_ref_variable=bool(program.of_type(*REF_VARIABLE_OPS))
-            ),
-            output_types=[tf.variant],
-            output_shapes=_unknown_shapes(1),
-        )
-
-
-def allow_short_batches(program: Program) -> None:
-    """Do to each get_next left in a program what `Cursor.draw` does: check no shapes."""
-    for node in program.of_type("IteratorGetNext"):
-        shapes = node.attr["output_shapes"]
-        shapes.CopyFrom(_unknown_shapes(len(shapes.list.shape)))
-
-
-def _unknown_shapes(count: int) -> Any:
-    value = tf.compat.v1.AttrValue()
-    value.list.shape.extend([tf.TensorShape(None).as_proto()] * count)
-    return value
-
-
-def align_unseeded_shuffles(program: Program) -> None:
-    """Draw one seed per initialisation, so that `zip((d, d))` stays aligned as in TF 1.15."""
-    for node in program.of_type(*_SHUFFLE_OPS):
-        dataset, buffer_size, seed, seed2, *rest = data_inputs(node)
-        beside = program.beside(node)
-        scalar = program.add_constant([], tf.int32, beside)
-        zero, one, top = (program.add_constant(n, tf.int64, beside) for n in (0, 1, 2**62))
-        drawn = program.add("RandomUniformInt", [scalar, one, top], T=tf.int32, Tout=tf.int64)
-        either = program.add("BitwiseOr", [seed, seed2], T=tf.int64)
-        unseeded = program.add("Equal", [either, zero], T=tf.int64)
-        seed2 = program.add("Select", [unseeded, drawn, seed2], T=tf.int64)
-        redefine(node, node.op, [dataset, buffer_size, seed, seed2, *rest], **node.attr)

@@ -7,7 +7,7 @@ import tensorflow as tf
 
 from compatdata._tensorflow import internals, runtime
 from compatdata.recording import live
-from compatdata.session import errors, iterators, pruning, randomness
+from compatdata.session import errors, pipelines, pruning, randomness
 from compatdata.session.iterators import Iterators
 from compatdata.session.program import NodeDef, Program, control_inputs, redefine
 from compatdata.session.state import State
@@ -118,9 +118,11 @@ class Lowering:
         program.targets = [op.name for op in targets if op.name in program.nodes]
         self._order_iterator_ops()
         self._iterators.translate_handles(program)
-        iterators.use_tf1_options(program)
-        iterators.allow_short_batches(program)
-        iterators.align_unseeded_shuffles(program)
+        if program.of_type("MakeIterator"):
+            self._state.has_slow_source |= pipelines.names_a_stream(program)
+        pipelines.use_tf1_options(program)
+        pipelines.allow_short_batches(program)
+        pipelines.align_unseeded_shuffles(program)
         randomness.keep_streams(program, self._state)
         return program
 

@@ -4,12 +4,12 @@ import graphlib
 import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import tensorflow as tf
 
-NodeDef = tf.compat.v1.NodeDef
-AttrValue = tf.compat.v1.AttrValue
+NodeDef: TypeAlias = tf.compat.v1.NodeDef
+AttrValue: TypeAlias = tf.compat.v1.AttrValue
 
 
 class Argument(NamedTuple):
@@ -30,6 +30,8 @@ def _attr_value(value: Any) -> AttrValue:
         return AttrValue(type=value.as_datatype_enum)
     if isinstance(value, tf.TensorShape):
         return AttrValue(shape=value.as_proto())
+    if isinstance(value, list) and value and isinstance(value[0], tf.TensorShape):
+        return AttrValue(list=AttrValue.ListValue(shape=[shape.as_proto() for shape in value]))
     if isinstance(value, list):
         return AttrValue(list=AttrValue.ListValue(type=[t.as_datatype_enum for t in value]))
     if isinstance(value, bool):

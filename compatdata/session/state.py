@@ -15,11 +15,9 @@ from compatdata.session.program import NodeDef, Program
 REF_VARIABLE_OPS = ("Variable", "VariableV2")
 VARIABLE_OPS = (*REF_VARIABLE_OPS, "VarHandleOp")
 _SLOW_SOURCES = (
-    *pruning.PYTHON_OPS,
-    *("TextLineDataset", "TFRecordDataset", "FixedLengthRecordDataset", "CSVDataset", "ReadFile"),
-    *("SqlDataset", "SleepDataset", "DataServiceDataset"),
+    *(*pruning.PYTHON_OPS, "SqlDataset", "SleepDataset", "DataServiceDataset"),
     # These can discard elements without end.
-    *("FilterDataset", "IgnoreErrorsDataset", "FlatMapDataset", "GroupByWindowDataset"),
+    *("FilterDataset", "IgnoreErrorsDataset"),
 )
 
 
@@ -31,6 +29,7 @@ class State:
         self.container = unique_name("session").replace("_", "-")
         self.library = Library(graph, self.claim)
         self.samplers: dict[str, tuple[str, Callable[..., Any]]] = {}
+        # Whether a draw may block, and so has to be one that Ctrl-C can end.
         self.has_slow_source = False
         self._resources: dict[tuple[bytes, bytes], NodeDef] = {}
         self._streams: dict[str, Any] = {}

@@ -72,15 +72,11 @@ class Steps:
     ) -> None:
         compiled = self._compiled_for(plan, feeds)
         capacity = min(1 << max(n - 1, 0).bit_length(), _MAX_STEPS_PER_CALL)
-        capacity = capacity if compiled.can_draw_ahead else 1
         while n:
             compiled.mirrors.load()  # Before drawing, in case a variable is not initialised.
             elements: list[list[tf.Tensor]] = []
             try:
-                while len(elements) < min(n, capacity):
-                    elements.append(plan.draw_only(feeds, deadline))
-                    if len(elements) == 1:
-                        capacity = min(capacity, _capacity_for(elements[0]))
+                self._draw(plan, compiled, feeds, min(n, capacity), deadline, elements)
             except tf.errors.OpError:
                 self._compute(plan, compiled, feeds, elements, capacity, chunks)
                 plan.run_without_data(feeds)
@@ -90,6 +86,26 @@ class Steps:
                 raise
             self._compute(plan, compiled, feeds, elements, capacity, chunks)
             n -= len(elements)
+
+    def _draw(
+        self,
+        plan: Plan,
+        compiled: Compiled,
+        feeds: list[tf.Tensor],
+        count: int,
+        deadline: float | None,
+        elements: list[list[tf.Tensor]],
+    ) -> None:
+        if compiled.max_steps is None:  # The first element shows how many fit in memory.
+            elements.append(plan.draw_only(feeds, deadline))
+            fitting = max(_MAX_BYTES_PER_CALL // max(_size(elements[0]), 1), 1)
+            compiled.max_steps = fitting if compiled.can_draw_ahead else 1
+        count = min(count, compiled.max_steps)
+        may_block = self._engine.state.has_slow_source or deadline is not None
+        if plan.draws and count > 1 and not elements and not may_block:
+            compiled.bulk_draws.draw(feeds, count, elements)
+        while len(elements) < count:
+            elements.append(plan.draw_only(feeds, deadline))
 
     def _compute(
         self,
@@ -104,7 +120,9 @@ class Steps:
         try:
             for _, group in itertools.groupby(elements, _shapes):
                 same = list(group)
-                results = compiled.run(feeds, same, capacity if len(same) > 1 else 1)
+                results = compiled.run(
+                    feeds, same, min(capacity, compiled.max_steps or 1) if len(same) > 1 else 1
+                )
                 chunks.append((len(same), results))
                 done += len(same)
         except (tf.errors.OpError, ValueError) as problem:
@@ -125,9 +143,8 @@ def _shapes(element: list[tf.Tensor]) -> list[tuple[int, ...]]:
     return [internals.shape_of(tensor) for tensor in element]
 
 
-def _capacity_for(element: list[tf.Tensor]) -> int:
-    size = sum(tensor.shape.num_elements() * tensor.dtype.size for tensor in element)
-    return 1 << max((_MAX_BYTES_PER_CALL // max(size, 1)).bit_length() - 1, 0)
+def _size(element: list[tf.Tensor]) -> int:
+    return sum(tensor.shape.num_elements() * tensor.dtype.size for tensor in element)
 
 
 def _single(results: list[tf.Tensor]) -> Chunk:

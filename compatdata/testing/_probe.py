@@ -80,7 +80,7 @@ class Encoder:
             if op_type == "IteratorToStringHandle":
                 self._handles.setdefault(value, b"handle %d" % len(self._handles))
             elif "Summary" in op_type:
-                return self.encode(_summary_values(value), name, place)
+                return self.encode(_summary_values(value), name, f"{place} summary")
             return [(place, name, "bytes", self._handles.get(value, value))]
         if isinstance(value, (np.ndarray, np.generic, float)):
             kind = "array" if isinstance(value, np.ndarray) else "scalar"
@@ -110,7 +110,7 @@ def _key(key: Any) -> str:
 def _summary_values(serialized: bytes) -> Any:
     import tensorflow as tf
 
-    values = []
+    values: Dict[str, Any] = {}
     for value in tf.compat.v1.Summary.FromString(serialized).value:
         kind = value.WhichOneof("value")
         content = getattr(value, kind)
@@ -123,7 +123,7 @@ def _summary_values(serialized: bytes) -> Any:
             content = content.SerializeToString()
         elif _STARTED - 256 < content < time.time() + 256:  # A float32 holds it to 128 seconds.
             content = "a timestamp"
-        values.append({value.tag: content})
+        values[f"{len(values)}: {value.tag}"] = content
     return values
 
 

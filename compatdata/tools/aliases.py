@@ -1,7 +1,6 @@
 """Names that NumPy and Python have removed since TF1, and that the runner puts back."""
 
 import collections.abc
-import contextlib
 import ctypes
 import functools
 import gc
@@ -9,7 +8,7 @@ import importlib
 import operator
 import sys
 from collections.abc import Callable
-from types import FrameType, ModuleType
+from types import ModuleType
 from typing import Any
 
 # Each removed name and what it stood for. `migrate` writes the second in place of the first.
@@ -50,8 +49,6 @@ REBUILT: dict[str, tuple[Callable[[Any], Any], str]] = {
 
 MODULES = {name.partition(".")[0] for name in RENAMED}
 
-IsLegacy = Callable[[FrameType], bool]
-_restored: set[str] = set()
 _noticed: list[str] = []
 
 
@@ -60,53 +57,86 @@ def _notice(name: str) -> None:
         _noticed.append(name)
         print(
             f"compatdata: {name} no longer exists, so it and others like it are supplied for this "
-            "run. `compatdata migrate` rewrites them; --no-aliases turns this off.",
+            "run. `compatdata scan` lists them; --no-aliases turns this off.",
             file=sys.stderr,
         )
 
 
-def restore(module: ModuleType, is_legacy: IsLegacy) -> None:
-    """Let legacy code, and no other, find the module's removed names."""
-    if module.__name__ in _restored:
-        return
-    _restored.add(module.__name__)
-    own_lookup = vars(module).get("__getattr__")
+def _allowing_ragged_rows(convert: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(convert)
+    def lenient(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return convert(*args, **kwargs)
+        except ValueError as problem:
+            if "inhomogeneous" not in str(problem) or len(args) > 1 or kwargs.get("dtype"):
+                raise
+        _notice("np.array of unequal rows without dtype=object")
+        return convert(*args, **{**kwargs, "dtype": object})
 
-    def lookup(name: str) -> Any:
-        path = f"{module.__name__}.{name}"
-        if (path in RENAMED or path in REBUILT) and is_legacy(sys._getframe(1)):
-            _notice(path)
-            if path in REBUILT:
-                return REBUILT[path][0](module)
-            home, _, new_name = RENAMED[path].rpartition(".")
-            return getattr(importlib.import_module(home), new_name)
-        if own_lookup is None:
-            raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}")
-        return own_lookup(name)
-
-    vars(module)["__getattr__"] = lookup
-    if module.__name__ == "numpy" and not hasattr(module.ndarray, "tostring"):
-        _restore_byte_conversions(module)
+    return lenient
 
 
-def _restore_byte_conversions(np: Any) -> None:
-    """Nearly every TF1 program that writes or reads TFRecords uses these two."""
-    parse_text = np.fromstring
-
+def _allowing_bytes(parse_text: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(parse_text)
-    def fromstring(string: Any, dtype: Any = float, count: int = -1, sep: str = "", **rest: Any):  # type: ignore[no-untyped-def]
+    def fromstring(string: Any, dtype: Any = float, count: int = -1, sep: str = "") -> Any:
         if sep:
-            return parse_text(string, dtype, count, sep=sep, **rest)
-        _notice("numpy.fromstring for bytes")
+            return parse_text(string, dtype, count, sep=sep)
+        _notice("np.fromstring for bytes")
         data = string.encode() if isinstance(string, str) else string
-        return np.frombuffer(data, dtype, count).copy()
+        return sys.modules["numpy"].frombuffer(data, dtype, count).copy()
+
+    return fromstring
+
+
+_MORE_LENIENT = {
+    "numpy.array": _allowing_ragged_rows,
+    "numpy.asarray": _allowing_ragged_rows,
+    "numpy.fromstring": _allowing_bytes,
+}
+
+
+def _restore_tostring(np: Any) -> None:
+    """Nearly every TF1 program that writes TFRecords calls this."""
 
     def tostring(array: Any, order: str = "C") -> bytes:
         _notice("ndarray.tostring")
         return array.tobytes(order)
 
-    np.fromstring = fromstring
     # A C type refuses new attributes, so go to the dict behind its read-only view.
-    with contextlib.suppress(AttributeError):
-        gc.get_referents(vars(np.ndarray))[0]["tostring"] = tostring
-        ctypes.pythonapi.PyType_Modified(ctypes.py_object(np.ndarray))
+    gc.get_referents(vars(np.ndarray))[0]["tostring"] = tostring
+    ctypes.pythonapi.PyType_Modified(ctypes.py_object(np.ndarray))
+
+
+@functools.cache
+def with_removed_names(module: ModuleType) -> ModuleType:
+    """What legacy code gets for this module. Libraries keep the real one."""
+    prefix = f"{module.__name__}."
+    lenient = {
+        path.removeprefix(prefix): adapt(getattr(module, path.removeprefix(prefix)))
+        for path, adapt in _MORE_LENIENT.items()
+        if path.startswith(prefix)
+    }
+    if module.__name__ == "numpy" and not hasattr(module.ndarray, "tostring"):
+        _restore_tostring(module)
+
+    class StandIn(ModuleType):
+        def __getattribute__(self, name: str) -> Any:
+            # Numba compiles only NumPy's own functions.
+            if name in lenient and "numba" not in sys.modules:
+                return lenient[name]
+            path = prefix + name
+            if (path not in RENAMED and path not in REBUILT) or name in vars(module):
+                return getattr(module, name)
+            _notice(path)
+            if path in REBUILT:
+                return REBUILT[path][0](module)
+            home, _, new_name = RENAMED[path].rpartition(".")
+            return getattr(importlib.import_module(home), new_name)
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            setattr(module, name, value)
+
+        def __delattr__(self, name: str) -> None:
+            delattr(module, name)
+
+    return StandIn(module.__name__)

@@ -48,8 +48,6 @@ class _Hook:
         package = name.partition(".")[0]
         if package == "tensorflow" and self.is_legacy(frame):
             return self.target + name.removeprefix(package)
-        if package in aliases.MODULES and self.restore_aliases and self.is_legacy(frame):
-            aliases.restore(self._import_module(package), self.is_legacy)
         return name
 
     def import_statement(
@@ -61,10 +59,17 @@ class _Hook:
                 return self._import(name, globals, locals, fromlist, level)
             target = self._redirected(name, sys._getframe(1))
             module = self._import(target, globals, locals, fromlist, 0)
+            if getattr(module, "__name__", None) in aliases.MODULES and self._wants_aliases(
+                sys._getframe(1)
+            ):
+                return aliases.with_removed_names(module)
             return module if fromlist or target == name else sys.modules[self.target]
         except BaseException as error:
             error.__traceback__ = error.__traceback__.tb_next  # type: ignore[union-attr]
             raise
+
+    def _wants_aliases(self, frame: FrameType) -> bool:
+        return self.restore_aliases and self.is_legacy(frame)
 
     def import_module(self, name: str, package: str | None = None) -> Any:
         return self._import_module(self._redirected(name, sys._getframe(1)), package)

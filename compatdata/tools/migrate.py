@@ -56,7 +56,8 @@ def _left_by_hand(module: Module) -> Iterator[str]:
 
 
 def main(paths: Sequence[str], *, check: bool, diff: bool) -> int:
-    project, notes, count = Project(paths), [], 0
+    project, count = Project(paths), 0
+    notes: list[str] = []
     failures, modules = list(project.failures), project.legacy_modules
     with Progress("rewriting file", len(modules)) as progress:
         for module in progress.count(modules):

@@ -76,7 +76,8 @@ def _without_removed_names(statement: libcst.ImportFrom, module: str) -> str:
 @functools.lru_cache(maxsize=4096)
 def _rewritten_import(source: str, *, keep_tensorflow: bool) -> str:
     parsed = libcst.parse_module(source)
-    statement = parsed.body[0].body[0]  # type: ignore[attr-defined]
+    line: Any = parsed.body[0]
+    statement: Any = line.body[0]
     if isinstance(statement, libcst.ImportFrom):
         module = _text(statement.module) if statement.module else ""
         if not is_under(module, "tensorflow"):

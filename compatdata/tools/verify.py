@@ -14,7 +14,6 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from compatdata.testing import _probe
 from compatdata.testing._differences import Comparison
@@ -22,6 +21,10 @@ from compatdata.tools.progress import Progress
 
 SAME, DIFFERENT = 0, 1
 
+_OTHER_CAUSES = (
+    "A script also differs from itself if it reads files left by its first run, or if one run\n"
+    "races: a value fetched with its own update, or get_next with its iterator's initializer."
+)
 _NUMBER = re.compile(r"((?<![\w.])[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)")
 
 
@@ -98,7 +101,12 @@ class _Side:
             return None
         with self._stderr.open("rb") as stderr:
             stderr.seek(max(0, self._stderr.stat().st_size - 4000))
-            last_lines = stderr.read().decode(errors="replace").splitlines()[-12:]
+            last_lines = (
+                stderr.read()
+                .decode(errors="replace")
+                .split("Traceback (most recent call last):\n")[-1]
+                .splitlines()[-12:]
+            )
         return "\n  ".join([f"The {self.title} run ended with status {status}:", *last_lines])
 
     def run_to_the_end(self, python: str, side: str, program: Program) -> int:
@@ -130,7 +138,10 @@ def verify_runs(program: Program, tf1_python: str | None, rtol: float, atol: flo
             raise CannotCompare(f"{program.script} made no Session.run on its main thread.")
 
         comparison, difference = Comparison(rtol, atol), None
-        with ours.started(sys.executable, "drop-in", program), Progress("run", total) as progress:
+        with (
+            ours.started(sys.executable, "drop-in", program),
+            Progress("compatdata: run", total) as progress,
+        ):
             for expected, actual in progress.count(
                 itertools.zip_longest(reference.runs(), ours.runs())
             ):
@@ -138,7 +149,7 @@ def verify_runs(program: Program, tf1_python: str | None, rtol: float, atol: flo
                     break
             failure = ours.failure() if actual is None or not difference else None
     if difference or failure:
-        print("\n".join(filter(None, ["DIFFERENT", difference, failure])))
+        print("\n".join(filter(None, ["DIFFERENT", difference, failure or _OTHER_CAUSES])))
         return DIFFERENT
     print(
         f"SAME: {comparison.runs} runs and {comparison.tensors} tensors compared; largest error "
@@ -161,24 +172,24 @@ def verify_output(program: Program, migrated: str, rtol: float, atol: float) -> 
         if failure := new.failure():
             print(f"DIFFERENT\n{failure}")
             return DIFFERENT
-        lines, errors = 0, [0, 0.0]
-        for lines, pair in enumerate(itertools.zip_longest(*map(_lines, (old, new))), 1):
-            found = None if None in pair else _errors(*pair, rtol, atol)
-            if found is None:
-                want, got = ("(nothing)" if line is None else line for line in pair)
-                print(f"DIFFERENT\nOutput line {lines}\n  legacy:   {want}\n  migrated: {got}")
+        lines, numbers, largest = 0, 0, 0.0
+        for lines, (want, got) in enumerate(itertools.zip_longest(_lines(old), _lines(new)), 1):
+            errors = _errors(want, got, rtol, atol) if want and got else None
+            if errors is None:
+                print(f"DIFFERENT\nOutput line {lines}")
+                print(f"  legacy:   {want or '(nothing)'}\n  migrated: {got or '(nothing)'}")
                 return DIFFERENT
-            errors = [errors[0] + len(found), max([errors[1], *found])]
+            numbers, largest = numbers + len(errors), max([largest, *errors])
     if not lines:
         raise CannotCompare("Neither program printed anything.")
     print(
-        f"SAME: {lines} lines and {errors[0]} numbers compared; largest error {errors[1]:.3g} "
+        f"SAME: {lines} lines and {numbers} numbers compared; largest error {largest:.3g} "
         f"(rtol {rtol:g}, atol {atol:g})."
     )
     return SAME
 
 
-def _lines(side: _Side) -> Iterator[Any]:
+def _lines(side: _Side) -> Iterator[str]:
     with side.stdout.open(errors="replace") as stdout:
         yield from (line.rstrip() for line in stdout if line.strip())
 

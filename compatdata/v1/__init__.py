@@ -3,19 +3,16 @@
 Names are resolved on first use, from the tables in `_support`.
 """
 
-from typing import Any as _Any
+import sys as _sys
+import typing as _typing
 
 from compatdata.v1 import _datasets, _namespace
 
-_datasets.adapt()
-_root = _namespace.mount()
 __version__ = _namespace.TF1_VERSION
 
+_datasets.adapt()
+_namespace.become(_sys.modules[__name__])
 
-def __getattr__(name: str) -> _Any:
-    value = globals()[name] = _root.__getattr__(name)
-    return value
+if _typing.TYPE_CHECKING:
 
-
-def __dir__() -> list[str]:
-    return dir(_root)
+    def __getattr__(name: str) -> _typing.Any: ...

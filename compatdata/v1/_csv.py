@@ -86,7 +86,7 @@ class _CsvFile:
         lines = io.StringIO(text, newline=None).readlines()
         if len(self._head) == _CHUNK_BYTES:
             lines.pop()
-        quoting = csv.QUOTE_MINIMAL if self._options["use_quote_delim"] else csv.QUOTE_NONE
+        quoting: Any = csv.QUOTE_MINIMAL if self._options["use_quote_delim"] else csv.QUOTE_NONE
         rows = csv.reader(self._without_blanks(lines), delimiter=separator, quoting=quoting)
         try:
             return list(itertools.islice(rows, _SAMPLE_ROWS))

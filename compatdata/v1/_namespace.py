@@ -4,6 +4,7 @@ import functools
 import importlib
 import importlib.abc
 import importlib.machinery
+import re
 import sys
 from collections.abc import Sequence
 from types import FunctionType, ModuleType
@@ -19,6 +20,8 @@ TF1_VERSION = "1.15.5"
 _PACKAGE = "compatdata.v1"
 _WRAPPED_PACKAGES = ("tensorflow.", "tf_keras", "tf_slim")
 _MISSING = object()
+_INSTALLED = re.compile(r"-packages[/\\]|[/\\]lib[/\\]python3|^<frozen")
+_own_dict = vars(ModuleType)["__dict__"].__get__
 
 
 class UnsupportedError(AttributeError):
@@ -93,8 +96,18 @@ class Namespace(ModuleType):
             return [name for name in dir(self) if hasattr(self, name)]
         if name.startswith("__") and name not in ("__version__", "__git_version__"):
             raise AttributeError(name)
-        value = vars(self)[name] = self._resolve(name)
+        value = self._resolve(name)
+        setattr(self, name, value)
         return value
+
+    @property
+    def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
+        """Legacy code looks names up here too, as in `tf.nn.__dict__[activation]`."""
+        # Not for libraries, which sweep through every module that is loaded.
+        if not _INSTALLED.search(sys._getframe(1).f_code.co_filename):
+            for name in dir(self):
+                hasattr(self, name)
+        return _own_dict(self)
 
     def __dir__(self) -> list[str]:
         declared = [*_support.MODULES, *_support.ALIASES]
@@ -172,3 +185,10 @@ def mount(kind: type[Namespace] = Namespace) -> Namespace:
     """The top namespace, with everything under it made importable."""
     sys.meta_path.insert(0, _Finder(kind._package))
     return kind("", _support.MODULES[""])
+
+
+def become(package: ModuleType) -> None:
+    """Make the `compatdata.v1` package itself the top namespace."""
+    top = mount()
+    vars(package).update(_prefix=top._prefix, _sources=top._sources)
+    package.__class__ = Namespace

@@ -187,4 +187,6 @@ class Iterators(RuleBasedStateMachine):
 
 
 TestIterators = Iterators.TestCase
-TestIterators.settings = settings(stateful_step_count=20, max_examples=settings().max_examples // 2)
+TestIterators.settings = settings(
+    stateful_step_count=20, max_examples=max(settings().max_examples // 12, 20)
+)

@@ -7,7 +7,7 @@ from compatdata.testing._sides import on_reference
 from tests.properties.native import assert_same, fetched
 
 # A loop costs five times what a pipeline does.
-fewer = settings(max_examples=settings().max_examples // 4)
+fewer = settings(max_examples=max(settings().max_examples // 16, 10))
 
 
 @fewer

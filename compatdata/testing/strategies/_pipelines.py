@@ -25,7 +25,7 @@ class Pipeline:
         return dataset
 
     def read(self, tf: Any, passes: int = 2, limit: int = 12) -> list[list[Any]]:
-        """Initialise a TF1 iterator `passes` times. Each pass ends with its error's name, if any."""
+        """Initialise a TF1 iterator `passes` times. A pass ends with its error's name, if any."""
         feed_dict = {}
 
         def feed(array: np.ndarray) -> Any:

@@ -81,4 +81,4 @@ def steps(names: Sequence[str] = NAMES) -> st.SearchStrategy[Step]:
     """Transformations of these names. Shuffles are seeded."""
     if unknown := set(names) - set(NAMES):
         raise ValueError(f"Unknown steps {sorted(unknown)}; there are {NAMES}.")
-    return st.one_of(st.builds(Step, st.just(n), st.tuples(*_STEPS[n][1])) for n in names)
+    return st.one_of([st.builds(Step, st.just(n), st.tuples(*_STEPS[n][1])) for n in names])

@@ -31,7 +31,7 @@ def is_under(path: str | None, *parents: str) -> bool:
 
 
 def tf1_name(path: str | None) -> str | None:
-    """ "data.Dataset" for any spelling of `tf.data.Dataset`, and None for what is not TensorFlow's."""
+    """For any spelling of `tf.data.Dataset`, "data.Dataset". None if it is not TensorFlow's."""
     for root in ("tensorflow.compat.v1", "tensorflow", DROP_IN):
         if path is not None and is_under(path, root):
             return path[len(root) + 1 :]

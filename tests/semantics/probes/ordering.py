@@ -218,7 +218,7 @@ def RN1h(tf):
         tf.cond(
             tf.placeholder_with_default(True, []),
             lambda: uniform(tf, 8),
-            lambda: [0.0, 0.0] + tf.zeros([2]),
+            lambda: tf.zeros([2]),
         ),
         tf.while_loop(
             lambda i, x: i < 2, lambda i, x: (i + 1, x + uniform(tf, 9)), [0, tf.zeros([2])]
