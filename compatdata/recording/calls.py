@@ -210,7 +210,7 @@ def twin(original: type) -> Any:
     if not _needs_twin(original):
         return original
     own = _own_members(original)
-    members = {
+    members: dict[str, Any] = {
         name: _special_method(original, name)
         for name in _SPECIAL_METHODS
         if isinstance(own.get(name), types.FunctionType)

@@ -18,7 +18,7 @@ class BulkDraws:
         self._state, self._draws = engine.state, plan.draws
         self._types = [tensor.dtype for tensor in plan.drawn]
         self._name, self._lock = unique_name("drawn"), threading.Lock()
-        self._functions: dict[int, Function] = {}
+        self._functions: dict[tuple[int, int], Function] = {}
 
     def _slot(self, program: Program, name: object, dtype: tf.DType) -> str:
         attrs = {"container": "drawn", "shared_name": f"{self._name}/{name}"}
@@ -26,7 +26,7 @@ class BulkDraws:
         self._state.claim(program.nodes[slot])
         return slot
 
-    def _function(self, count: int) -> Function:
+    def _function(self, count: int, capacity: int) -> Function:
         program = Program()
         iterators = [program.add_argument(tf.resource) for _ in self._draws]
         progress, done = self._slot(program, "progress", tf.int64), itertools.count()
@@ -36,6 +36,7 @@ class BulkDraws:
             return [f"^{program.add('AssignVariableOp', inputs, dtype=tf.int64)}"]
 
         after = advance([])
+        values: list[str] = []
         for _ in range(count):
             for draw, iterator in zip(self._draws, iterators, strict=True):
                 types = [tensor.dtype for tensor in draw.op.outputs]
@@ -49,13 +50,16 @@ class BulkDraws:
                 after = [f"^{node}"]
                 for tensor in draw.outputs:
                     value = f"{node}:{tensor.value_index}"
-                    slot = self._slot(program, len(program.results), tensor.dtype)
-                    program.results.append((value, tensor.dtype))
+                    slot = self._slot(program, len(values), tensor.dtype)
+                    values.append(value)
                     after.append(
                         f"^{program.add('AssignVariableOp', [slot, value], dtype=tensor.dtype)}"
                     )
                 after = advance(after)
-        program.targets = [after[0][1:]]
+        for index, dtype in enumerate(self._types):
+            rows = values[index :: len(self._types)]
+            rows += rows[-1:] * (capacity - count)
+            program.results.append((program.add("Pack", rows + after, N=capacity, T=dtype), dtype))
         return self._state.function(program, "SINGLE_THREADED_EXECUTOR")
 
     def _put_aside(self, count: int) -> tuple[int, list[tf.Tensor]]:
@@ -70,19 +74,24 @@ class BulkDraws:
         progress, *tensors = self._state.function(program)([])
         return int(progress), tensors
 
-    def draw(self, feeds: list[tf.Tensor], count: int, elements: list[list[tf.Tensor]]) -> None:
-        """Add the elements of `count` steps, or those that came before an error."""
+    def draw(
+        self, feeds: list[tf.Tensor], count: int, capacity: int, elements: list[list[tf.Tensor]]
+    ) -> list[tf.Tensor] | None:
+        """The tensors of `count` steps, each stacked and padded to `capacity` rows.
+
+        If their shapes differ or a draw fails, they are added to `elements` one by one instead.
+        """
         iterators = [draw.cursor(feeds).resource for draw in self._draws]
-        width, failure = len(self._types), None
         with self._lock:
-            if count not in self._functions:
-                self._functions[count] = self._function(count)
+            if (count, capacity) not in self._functions:
+                self._functions[count, capacity] = self._function(count, capacity)
             try:
-                tensors = self._functions[count](iterators)
+                return self._functions[count, capacity](iterators)
             except tf.errors.OpError as error:
-                count, failed = divmod(self._put_aside(0)[0], len(self._draws))
-                tensors = self._put_aside(count * width)[1]
-                failure = errors.located(error, self._state.graph, self._draws[failed].op)
-        elements += [tensors[step * width : (step + 1) * width] for step in range(count)]
-        if failure is not None:
-            raise failure
+                steps, failed = divmod(self._put_aside(0)[0], len(self._draws))
+                width = len(self._types)
+                tensors = self._put_aside(steps * width)[1]
+                elements += [tensors[step * width : (step + 1) * width] for step in range(steps)]
+                if steps == count:
+                    return None
+                raise errors.located(error, self._state.graph, self._draws[failed].op) from None

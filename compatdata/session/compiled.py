@@ -132,21 +132,21 @@ class Compiled:
         return [array.stack() for array in arrays]
 
     def run(
-        self, feeds: Sequence[tf.Tensor], elements: Sequence[list[tf.Tensor]], capacity: int
+        self, feeds: Sequence[tf.Tensor], stacks: Sequence[tf.Tensor], count: int, capacity: int
     ) -> list[np.ndarray]:
-        """Steps on elements of one shape. XLA compiles once for each shape and `capacity`."""
-        count = len(elements)
-        padded = [*elements, *[elements[-1]] * (capacity - count)]
-        stacks = [_stack([element[index] for element in padded]) for index in self._drawn]
-        results = iter(
-            self._loop(tf.constant(count), capacity, [feeds[i] for i in self._fed], stacks)
-        )
+        """Steps on the first `count` rows. XLA compiles once for each shape and `capacity`."""
+        inputs = [feeds[i] for i in self._fed], [stacks[i] for i in self._drawn]
+        results = iter(self._loop(tf.constant(count), capacity, *inputs))
         return [
-            _stack([element[self._passed[tensor]] for element in elements]).numpy()
-            if tensor in self._passed
-            else next(results).numpy()[:count]
-            for tensor in self._fetched
+            (stacks[self._passed[t]] if t in self._passed else next(results)).numpy()[:count]
+            for t in self._fetched
         ]
+
+
+def stacked(elements: list[list[tf.Tensor]], capacity: int) -> list[tf.Tensor]:
+    """Each tensor of these elements, which have one shape, stacked and padded to `capacity`."""
+    padded = elements + elements[-1:] * (capacity - len(elements))
+    return [_stack(list(rows)) for rows in zip(*padded, strict=True)]
 
 
 def _stack(tensors: list[tf.Tensor]) -> tf.Tensor:

@@ -24,7 +24,7 @@ def node_name(tensor_name: str) -> str:
 
 
 def _attr_value(value: Any) -> AttrValue:
-    if isinstance(value, AttrValue):
+    if isinstance(value, tf.compat.v1.AttrValue):
         return value
     if isinstance(value, tf.DType):
         return AttrValue(type=value.as_datatype_enum)

@@ -1,7 +1,6 @@
 """`Session.run_steps`: many runs in one call, with their results stacked."""
 
 import itertools
-import operator
 import weakref
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -10,11 +9,10 @@ import numpy as np
 import tensorflow as tf
 
 from compatdata._tensorflow import internals, mode
-from compatdata.session import errors
 from compatdata.session import fetches as fetch_structures
 from compatdata.session.cache import PlanCache
 from compatdata.session.call import Call, split_feed_dict
-from compatdata.session.compiled import Compiled
+from compatdata.session.compiled import Compiled, stacked
 from compatdata.session.plan import Engine, Plan
 
 # How much data is drawn ahead for one XLA call.
@@ -44,16 +42,18 @@ class Steps:
         chunks: list[Chunk] = []
         try:
             if jit and plan.ops:
-                self._run_compiled(plan, feeds, operator.index(n), deadline, chunks)
+                may_block = self._engine.state.has_slow_source or deadline is not None
+                compiled_run = _CompiledRun(plan, self._compiled_for(plan, feeds), feeds, chunks)
+                compiled_run.run(int(n), deadline, may_block)
             else:
                 for _ in range(n):
                     chunks.append(_single(plan.run(feeds, deadline)))
         except (tf.errors.OpError, KeyboardInterrupt) as error:
             stopped: Any = error
             stopped.steps = sum(count for count, _ in chunks)
-            stopped.results = _stacked(fetches, call, arrays, chunks)
+            stopped.results = _results(fetches, call, arrays, chunks)
             raise
-        return _stacked(fetches, call, arrays, chunks)
+        return _results(fetches, call, arrays, chunks)
 
     def _compiled_for(self, plan: Plan, feeds: list[tf.Tensor]) -> Compiled:
         flags = {
@@ -67,76 +67,65 @@ class Steps:
                 by_flags[key] = Compiled(self._engine, plan, flags)
             return by_flags[key]
 
-    def _run_compiled(
-        self, plan: Plan, feeds: list[tf.Tensor], n: int, deadline: Any, chunks: list[Chunk]
+
+class _CompiledRun:
+    """One call of `run_steps` with XLA: draws some steps' data, runs those steps, and repeats."""
+
+    def __init__(
+        self, plan: Plan, compiled: Compiled, feeds: list[tf.Tensor], chunks: list[Chunk]
     ) -> None:
-        compiled = self._compiled_for(plan, feeds)
+        self._plan, self._compiled, self._feeds, self._chunks = plan, compiled, feeds, chunks
+
+    def run(self, n: int, deadline: float | None, may_block: bool) -> None:
+        plan, compiled, feeds = self._plan, self._compiled, self._feeds
         capacity = min(1 << max(n - 1, 0).bit_length(), _MAX_STEPS_PER_CALL)
         while n:
             compiled.mirrors.load()  # Before drawing, in case a variable is not initialised.
             elements: list[list[tf.Tensor]] = []
+            stacks = None
             try:
-                self._draw(plan, compiled, feeds, min(n, capacity), deadline, elements)
-            except tf.errors.OpError:
-                self._compute(plan, compiled, feeds, elements, capacity, chunks)
-                plan.run_without_data(feeds)
+                if compiled.max_steps is None:  # The first element shows how many fit in memory.
+                    elements.append(plan.draw_only(feeds, deadline))
+                    fitting = max(_MAX_BYTES_PER_CALL // max(_size(elements[0]), 1), 1)
+                    compiled.max_steps = fitting if compiled.can_draw_ahead else 1
+                capacity = min(capacity, compiled.max_steps)
+                count = min(n, capacity)
+                if plan.drawn and count > 1 and not elements and not may_block:
+                    stacks = compiled.bulk_draws.draw(feeds, count, capacity, elements)
+                while stacks is None and len(elements) < count:
+                    elements.append(plan.draw_only(feeds, deadline))
+            except (tf.errors.OpError, KeyboardInterrupt) as stop:
+                self._compute_each_shape(elements, capacity)
+                if isinstance(stop, tf.errors.OpError):
+                    plan.run_without_data(feeds)
                 raise
-            except KeyboardInterrupt:
-                self._compute(plan, compiled, feeds, elements, capacity, chunks)
-                raise
-            self._compute(plan, compiled, feeds, elements, capacity, chunks)
-            n -= len(elements)
+            if stacks is None:
+                self._compute_each_shape(elements, capacity)
+            else:
+                self._compute(stacks, count, capacity, [])
+            n -= count
 
-    def _draw(
-        self,
-        plan: Plan,
-        compiled: Compiled,
-        feeds: list[tf.Tensor],
-        count: int,
-        deadline: float | None,
-        elements: list[list[tf.Tensor]],
-    ) -> None:
-        if compiled.max_steps is None:  # The first element shows how many fit in memory.
-            elements.append(plan.draw_only(feeds, deadline))
-            fitting = max(_MAX_BYTES_PER_CALL // max(_size(elements[0]), 1), 1)
-            compiled.max_steps = fitting if compiled.can_draw_ahead else 1
-        count = min(count, compiled.max_steps)
-        may_block = self._engine.state.has_slow_source or deadline is not None
-        if plan.draws and count > 1 and not elements and not may_block:
-            compiled.bulk_draws.draw(feeds, count, elements)
-        while len(elements) < count:
-            elements.append(plan.draw_only(feeds, deadline))
+    def _compute_each_shape(self, elements: list[list[tf.Tensor]], capacity: int) -> None:
+        done = 0
+        for _, group in itertools.groupby(elements, _shapes):
+            same = list(group)
+            done += len(same)
+            room = capacity if len(same) > 1 else 1
+            self._compute(stacked(same, room), len(same), room, elements[done:])
 
     def _compute(
-        self,
-        plan: Plan,
-        compiled: Compiled,
-        feeds: list[tf.Tensor],
-        elements: list[list[tf.Tensor]],
-        capacity: int,
-        chunks: list[Chunk],
+        self, stacks: list[tf.Tensor], count: int, capacity: int, later: list[list[tf.Tensor]]
     ) -> None:
-        done = 0
         try:
-            for _, group in itertools.groupby(elements, _shapes):
-                same = list(group)
-                results = compiled.run(
-                    feeds, same, min(capacity, compiled.max_steps or 1) if len(same) > 1 else 1
-                )
-                chunks.append((len(same), results))
-                done += len(same)
+            self._chunks.append((count, self._compiled.run(self._feeds, stacks, count, capacity)))
         except (tf.errors.OpError, ValueError) as problem:
-            failure = problem
-        else:
-            return
-        finally:
-            compiled.mirrors.store()
-        # XLA refused these shapes. The elements are drawn already, so they get ordinary runs.
-        chunks.extend(_single(plan.compute(feeds, element)) for element in elements[done:])
-        message = f"jit_compile=True failed; use jit_compile=False. {failure}"
-        message = message.partition("\nThe op is created at")[0]  # XLA's trace runs through us.
-        error = tf.errors.InvalidArgumentError(None, None, message)
-        raise errors.located(error, self._engine.state.graph) from None
+            # XLA refused these shapes. The elements are drawn already, so they get ordinary runs.
+            for element in [*([stack[row] for stack in stacks] for row in range(count)), *later]:
+                self._chunks.append(_single(self._plan.compute(self._feeds, element)))
+            reason = str(problem).partition("\nThe op is created at")[0]  # That trace is of us.
+            message = f"jit_compile=True failed; use jit_compile=False. {reason}"
+            raise tf.errors.InvalidArgumentError(None, None, message) from None
+        self._compiled.mirrors.store()
 
 
 def _shapes(element: list[tf.Tensor]) -> list[tuple[int, ...]]:
@@ -165,7 +154,7 @@ def _joined(parts: Sequence[np.ndarray], tensor: tf.Tensor) -> np.ndarray:
     return _objects(itertools.chain.from_iterable(parts))
 
 
-def _stacked(fetches: Any, call: Call, arrays: list[np.ndarray], chunks: list[Chunk]) -> Any:
+def _results(fetches: Any, call: Call, arrays: list[np.ndarray], chunks: list[Chunk]) -> Any:
     steps = sum(count for count, _ in chunks)
     results = [
         _joined([values[index] for _, values in chunks], tensor)

@@ -256,37 +256,14 @@ def _align_tf1() -> None:
         )
 
 
-def _run_plainly(script: str, arguments: List[str]) -> None:
+def run_plainly(script: str, arguments: List[str]) -> None:
     sys.argv, sys.path[0] = [script, *arguments], os.path.dirname(os.path.realpath(script))
     runpy.run_path(script, run_name="__main__")
 
 
-def _prepare(side: str, packages: List[str]) -> Tuple[Any, Callable[[str, List[str]], None]]:
-    """The Session class to watch on this side, and how to start a script there."""
-    import tensorflow as tf
-
-    if side == "plain":
-        return None, _run_plainly
-    if side == "tf1":
-        if not tf.__version__.startswith("1."):
-            sys.exit(f"{sys.executable} has TensorFlow {tf.__version__}, not TensorFlow 1.")
-        _align_tf1()
-        return tf.Session.__base__, _run_plainly
-
-    from compatdata.testing import _sides
-    from compatdata.tools import importer, run
-
-    importer.install(packages)
-    if side == "drop-in":
-        return _sides.SESSION_CLASSES[_sides.on_drop_in], run.run_path
-    tf.compat.v1.disable_v2_behavior()
-    importer.install_instead(_sides.REFERENCE_PACKAGE)
-    return _sides.SESSION_CLASSES[_sides.on_reference], run.run_path
-
-
-def main(side: str, log_path: str, max_runs: str, packages: str, script: str, *args: str) -> None:
-    """Run the script and pickle its runs to `log_path`, then the count of unwatched runs."""
-    session_class, start = _prepare(side, packages.split())
+def record(session_class: Any, start: Callable[[str, List[str]], None], words: List[str]) -> None:
+    """Start a script, and pickle its runs to a log, followed by the count of unwatched runs."""
+    log_path, max_runs, script, *arguments = words
     _pin_temporary_names()
     runs, process = itertools.count(1), os.getpid()
     with open(log_path, "ab", buffering=0) as log, contextlib.ExitStack() as stack:
@@ -303,10 +280,17 @@ def main(side: str, log_path: str, max_runs: str, packages: str, script: str, *a
         stack.enter_context(pinned_randomness())
         if session_class is not None:
             stack.enter_context(watcher.watching(session_class))
-        start(script, list(args))
+        start(script, arguments)
+
+
+def _record_real_tf1() -> None:
+    import tensorflow as tf
+
+    if not tf.__version__.startswith("1."):
+        sys.exit(f"{sys.executable} has TensorFlow {tf.__version__}, not TensorFlow 1.")
+    _align_tf1()
+    record(tf.Session.__base__, run_plainly, sys.argv[1:])
 
 
 if __name__ == "__main__":
-    del sys.path[0]  # Or this folder's modules would hide others of the same name.
-    sys.path.insert(0, "")
-    main(*sys.argv[1:])
+    _record_real_tf1()

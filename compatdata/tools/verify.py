@@ -55,10 +55,11 @@ class _Side:
         self._scratch.mkdir()
         self._log.touch()
         environment = {**os.environ, "PYTHONHASHSEED": "0", "TMPDIR": str(self._scratch)}
+        command = [python, "-m", "compatdata.tools.verify_side", side, " ".join(program.packages)]
         if side == "tf1":
+            command = [python, _probe.__file__]
             environment.pop("PYTHONPATH", None)  # It is this interpreter's.
-        settings = [side, str(self._log), str(program.max_runs), " ".join(program.packages)]
-        command = [python, _probe.__file__, *settings, program.script, *program.arguments]
+        command += [str(self._log), str(program.max_runs), program.script, *program.arguments]
         with self.stdout.open("wb") as stdout, self._stderr.open("wb") as stderr:
             try:
                 self._process = subprocess.Popen(

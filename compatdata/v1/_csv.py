@@ -49,7 +49,12 @@ def make_csv_dataset(*args: Any, **kwargs: Any) -> Any:
 @functools.cache
 def _copies_folder() -> str:
     folder, owner = tempfile.mkdtemp(prefix="compatdata-csv-"), os.getpid()
-    atexit.register(lambda: os.getpid() == owner and shutil.rmtree(folder, ignore_errors=True))
+
+    @atexit.register
+    def remove() -> None:
+        if os.getpid() == owner:  # Not when a forked worker exits.
+            shutil.rmtree(folder, ignore_errors=True)
+
     return folder
 
 

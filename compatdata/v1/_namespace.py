@@ -72,7 +72,7 @@ def _look_in(source: Any, name: str) -> Any:
     return value
 
 
-def _names_in(source: Any) -> list[str]:
+def names_in(source: Any) -> list[str]:
     if isinstance(source, _support.Only):
         return source.names.split()
     module = _load(source) if isinstance(source, str) else source
@@ -112,7 +112,7 @@ class Namespace(ModuleType):
     def __dir__(self) -> list[str]:
         declared = [*_support.MODULES, *_support.ALIASES]
         names = {p.removeprefix(self._prefix) for p in declared if p.startswith(self._prefix)}
-        names.update(name for source in self._sources for name in _names_in(source))
+        names.update(name for source in self._sources for name in names_in(source))
         return sorted(name for name in names if name.isidentifier() and name[0] != "_")
 
     def _resolve(self, name: str) -> Any:

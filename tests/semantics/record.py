@@ -4,7 +4,7 @@ import json
 import pathlib
 
 import tensorflow as tf
-from probes import PROBES, observe
+from probes import PROBES, checkpoints, observe
 
 if not tf.__version__.startswith("1.15."):
     raise SystemExit(f"This needs TensorFlow 1.15, but has {tf.__version__}.")
@@ -14,3 +14,7 @@ for name in sorted(PROBES):
     tf.reset_default_graph()
     lines.append(f" {json.dumps(name)}: {json.dumps(observe(name, tf))}")
 pathlib.Path(__file__).with_name("tf1.15.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+model = pathlib.Path(__file__).with_name("tf1.15-model")
+model.mkdir(exist_ok=True)
+(model / "losses.json").write_text(json.dumps(checkpoints.save(tf, str(model / "model"))) + "\n")

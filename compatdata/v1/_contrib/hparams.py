@@ -44,7 +44,8 @@ def parse_values(
             value = [_parse_scalar(name, kind, item) for item in re.findall("[^ ,]+", items)]
         else:
             raise ValueError(f"Cannot assign a list to one entry of {name!r}.")
-        target, key = (parsed, name) if index is None else (parsed.setdefault(name, {}), int(index))
+        target: Any = parsed if index is None else parsed.setdefault(name, {})
+        key = name if index is None else int(index)
         if not isinstance(target, dict) or key in target:
             raise ValueError(f"Multiple assignments to the hyperparameter {name!r}.")
         target[key] = value

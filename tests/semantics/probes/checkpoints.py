@@ -1,0 +1,40 @@
+"""A model whose checkpoint travels between TF 1.15 and the drop-in."""
+
+import numpy as np
+
+from .tools import plain
+
+
+def build(tf):
+    rows = np.sin(np.arange(24, dtype=np.float32)).reshape(4, 3, 2)
+    dataset = tf.data.Dataset.from_tensors(rows).map(tf.square).repeat()
+    x = dataset.make_one_shot_iterator().get_next()
+    with tf.variable_scope("model", initializer=tf.glorot_uniform_initializer(1)):
+        _, state = tf.nn.dynamic_rnn(tf.nn.rnn_cell.GRUCell(2), x, dtype=tf.float32)
+        output = tf.layers.dense(tf.layers.batch_normalization(state), 1)
+    loss = tf.reduce_mean(tf.square(output - 1))
+    train = tf.train.AdamOptimizer(0.1).minimize(loss, tf.train.get_or_create_global_step())
+    tf.add_to_collection("step", loss)
+    tf.add_to_collection("step", train)
+    return tf.train.Saver()
+
+
+def two_losses(tf, sess):
+    return plain([sess.run(tf.get_collection("step"))[0] for _ in range(2)])
+
+
+def save(tf, path):
+    """Returns the losses of the two steps that follow the checkpoint."""
+    with tf.Graph().as_default(), tf.Session() as sess:
+        saver = build(tf)
+        sess.run(tf.global_variables_initializer())
+        two_losses(tf, sess)
+        saver.save(sess, path, write_state=False)
+        return two_losses(tf, sess)
+
+
+def resume(tf, path, import_graph=False):
+    with tf.Graph().as_default(), tf.Session() as sess:
+        saver = tf.train.import_meta_graph(f"{path}.meta") if import_graph else build(tf)
+        saver.restore(sess, path)
+        return two_losses(tf, sess)

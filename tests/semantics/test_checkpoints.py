@@ -1,0 +1,44 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from compatdata.tools.cli import main
+from tests.helpers import ROOT
+from tests.semantics.probes import checkpoints
+
+MODEL = Path(__file__).with_name("tf1.15-model")
+TF1 = os.environ.get("COMPATDATA_TF1_PYTHON", "")
+needs_tf1 = pytest.mark.skipif(not TF1, reason="COMPATDATA_TF1_PYTHON is not set")
+
+
+@pytest.mark.parametrize("import_graph", [False, True])
+def test_training_resumes_from_a_tf1_checkpoint(tf, import_graph):
+    expected = json.loads((MODEL / "losses.json").read_text())
+    losses = checkpoints.resume(tf, str(MODEL / "model"), import_graph)
+    assert losses == pytest.approx(expected, abs=1e-4)
+
+
+def test_our_checkpoint_has_tf1s_names_shapes_and_types(tf, tmp_path):
+    def contents(folder):
+        reader = tf.train.load_checkpoint(str(folder / "model"))
+        return reader.get_variable_to_shape_map(), reader.get_variable_to_dtype_map()
+
+    checkpoints.save(tf, str(tmp_path / "model"))
+    assert contents(tmp_path) == contents(MODEL)
+
+
+@needs_tf1
+def test_tf1_resumes_from_our_checkpoint(tf, tmp_path):
+    path = str(tmp_path / "model")
+    expected = checkpoints.save(tf, path)
+    code = f"import tensorflow, probes.checkpoints as c; print(c.resume(tensorflow, {path!r}))"
+    printed = subprocess.check_output([os.path.abspath(TF1), "-c", code], cwd=MODEL.parent)
+    assert json.loads(printed) == pytest.approx(expected, abs=1e-4)
+
+
+@needs_tf1
+def test_verify_against_tf1():
+    assert main(["verify", "--reference", TF1, str(ROOT / "examples/feedable/legacy.py")]) == 0

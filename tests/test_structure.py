@@ -1,0 +1,55 @@
+"""The direction of imports, and the names that users may rely on."""
+
+import ast
+
+import pytest
+
+import compatdata
+from compatdata.session import Session
+from compatdata.testing import strategies
+from tests.helpers import ROOT
+
+PACKAGE = ROOT / "compatdata"
+LAYERS = ["_tensorflow", "iterators", "recording", "session", "v1", "testing", "tools"]
+PRIVATE = ("tensorflow.python", "tensorflow.core", "tf_keras.src")
+
+
+def imports(layer):
+    for path in (PACKAGE / layer).rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_every_package_is_a_layer():
+    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set(LAYERS)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_imports_point_one_way(layer):
+    allowed = set(LAYERS[: LAYERS.index(layer) + 1])
+    if layer == "recording":
+        allowed.remove("iterators")
+    used = {name.split(".")[1] for name in imports(layer) if name.startswith("compatdata.")}
+    assert used <= allowed
+
+
+@pytest.mark.parametrize("layer", LAYERS[1:])
+def test_private_tensorflow_is_imported_in_one_place(layer):
+    assert [name for name in imports(layer) if name.startswith(PRIVATE)] == []
+
+
+def test_the_public_names():
+    kinds = ("Feedable", "Initializable", "OneShot", "Reinitializable")
+    assert compatdata.__all__ == [*(f"{kind}Iterator" for kind in kinds), "install", "per_replica"]
+    assert all(callable(getattr(compatdata, name)) for name in compatdata.__all__)
+    assert compatdata.testing.__all__ == ["assert_equivalent"]
+    assert " ".join(strategies.__all__) == (
+        "Pipeline Source Step TrainingLoop pipelines sources steps training_loops"
+    )
+    assert " ".join(name for name in dir(Session) if name[0] != "_") == (
+        "as_dataset as_default as_function close graph graph_def list_devices make_callable "
+        "partial_run partial_run_setup run run_steps sess_str variable"
+    )
