@@ -53,3 +53,9 @@ def test_another_separator_or_a_title_is_named(tf, tmp_path, content, words):
 
 def test_one_column_of_text_is_not_taken_for_another_separator(tf, tmp_path):
     assert read(tf, tmp_path / "data.csv", b"note\nthis; that\n") == {"note": [b"this; that"]}
+
+
+def test_a_blank_line_in_one_column_is_a_missing_value_as_in_tf1(tf, tmp_path):
+    path, content = tmp_path / "data.csv", b"x\n1\n\n3\n"
+    assert read(tf, path, content, column_defaults=[[-1]]) == {"x": [1, -1, 3]}
+    assert read(tf, path, content) == {"x": [1, 3]}

@@ -46,6 +46,11 @@ def migrated(tmp_path, content, name="old.py"):
         (f"{NP}def f(object): return np.object", f"{NP}def f(object): return np.object_"),
         (f"{NP}np.fromstring(a.tostring())", f"{NP}np.frombuffer(a.tobytes()).copy()"),
         ("from numpy import ones, NaN", "from numpy import ones; from numpy import nan as NaN"),
+        ("import collections\ncollections.Set", "import collections.abc\ncollections.abc.Set"),
+        (
+            "import keras, tensorflow as t\nt.nn.dropout(x, keep_prob=1)",
+            f"import keras, {V1} as t\nt.nn.dropout(x, keep_prob=1)",
+        ),
         ("from collections import Mapping", "from collections.abc import Mapping"),
     ],
 )
@@ -60,6 +65,8 @@ def test_rewrites(tmp_path, before, after):
         f"{NP}def f(np): return np.float\nnp.float32, np.fromstring(s, sep=' '), xml.tostring(x)",
         "import tensorflow as tf\n@tf.function\ndef f(x): return x",
         "import tensorflow as tf\ntf.optimizers.Adam()",
+        "import tensorflow as tf\ntf.compat.v1.InteractiveSession(), tf.GradientTape()",
+        f"{NP}def tostring(self): pass\nnode.tostring(), np.fromstring(s, **options)",
         "import tensorflow as tf\ntf.keras.Sequential().fit(x)",
         "import tensorflow as tf\ndata = tf.data.Dataset.range(2)\nfor n in data: print(n)",
         f"import {V1} as tf\nimport tensorflow as tf2",
@@ -97,7 +104,7 @@ def test_a_notebook_changes_only_in_its_import(tmp_path, layout):
 def test_a_helper_goes_with_the_files_that_import_it(tmp_path):
     tf = "import tensorflow as tf\n"
     write(tmp_path / "old.py", f"{tf}import blocks\ntf.placeholder")
-    write(tmp_path / "blocks.py", f"{tf}tf.keras.layers.Dense")
+    write(tmp_path / "blocks.py", f"{tf}tf.keras.layers.Dense, other.numpy()")
     write(tmp_path / "new.py", f"{tf}from util import square\ntf.GradientTape")
     write(tmp_path / "util.py", f"{tf}square = tf.square")
     write(tmp_path / ".venv" / "library.py", f"{tf}tf.placeholder")

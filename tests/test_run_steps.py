@@ -1,3 +1,5 @@
+import time
+
 import numpy as np
 import pytest
 
@@ -138,6 +140,12 @@ def test_more_steps_than_one_compiled_call_takes(tf):
     assert sessions(tf)[0].run_steps(count.assign_add(1), 300, jit_compile=True).tolist() == list(
         range(1, 301)
     )
+
+
+def test_a_time_out_is_for_each_step(tf):
+    pause = tf.py_func(lambda: time.sleep(0.1) or 1, [], tf.int64)
+    sess = tf.Session(config=tf.ConfigProto(operation_timeout_in_ms=2000))
+    assert sess.run_steps(pause, 25).sum() == 25
 
 
 def test_no_steps_and_sparse_values(tf):

@@ -48,6 +48,8 @@ def test_every_blocker_is_reported_at_once_through_aliases(scan):
         ("d = d.shuffle(9, 1).cache()", ""),
         ("d = d.shuffle(9, 1).repeat(); d = d.shuffle(9).repeat()", "205"),
         (f"{REINITIALIZED}tf.set_random_seed(1)\nd = d.shuffle(9)", "102 206 201"),
+        ("d = d.shuffle(9, 1)\nd = d.repeat()", "205"),
+        ("from data import d\nd.make_initializable_iterator(), d.shuffle(9, 1)", "102 201"),
         ("a = it.get_next()\nb = it.get_next()", "203"),
         ("a = it.get_next()\nit = other\nb = it.get_next()", ""),
         ("while True: sess.run(it.get_next())", "203"),
@@ -60,6 +62,10 @@ def test_every_blocker_is_reported_at_once_through_aliases(scan):
 def test_iterators_and_warnings_block_nothing(scan, source, rules):
     status, findings = scan(main=TF + source)
     assert (status, [found["rule"] for found in findings]) == (0, [f"CD{n}" for n in rules.split()])
+
+
+def test_a_handler_that_raises_again_guards_nothing(scan):
+    assert scan(main=f"{TF}try:\n  tf.mul\nexcept AttributeError:\n  raise")[0] == 1
 
 
 def test_a_notebook_is_read_across_cells_and_never_run(tmp_path, capsys):

@@ -61,6 +61,7 @@ def test_max_runs_stops_an_endless_script(verify, tmp_path):
     [
         (None, [], "does not exist"),
         ("print(1)", [], "no Session.run"),
+        ("import tensorflow as tf\ntf.Session().run(tf.no_op())", [], "fetched no value"),
         ("raise KeyError('own fault')", [], "own fault"),
         ("print(1)", ["--reference", "/no/python"], "cannot be started"),
     ],

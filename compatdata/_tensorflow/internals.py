@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import tensorflow as tf
 from tensorflow.core.framework import function_pb2
 from tensorflow.python.autograph.operators import control_flow, py_builtins
-from tensorflow.python.client import session
+from tensorflow.python.client import device_lib, session
 from tensorflow.python.data.experimental.ops import shuffle_ops
 from tensorflow.python.data.ops import (
     cache_op,
@@ -69,6 +69,7 @@ require_same_graph = dataset_ops._ensure_same_dataset_graph
 next_tensor_id = ops.uid
 empty_variable = resource_variable_ops.UninitializedVariable
 watch_variable = resource_variable_ops.variable_accessed
+list_local_devices = device_lib.list_local_devices
 op_definition = op_def_registry.get
 _function_to_graph_def = function_def_to_graph.function_def_to_graph_def
 _Defun = function.Defun
@@ -191,6 +192,13 @@ def has_xla_kernel(op_type: str) -> bool:
     """Only meaningful once XLA has compiled something, since that registers its kernels."""
     found = kernels.get_registered_kernels_for_op(op_type).kernel
     return any(kernel.device_type.startswith("XLA_") for kernel in found)
+
+
+def with_autograph(python_function: Callable[..., Any]) -> Callable[..., Any]:
+    """A user's function as `tf.function` would convert it, to be called from our own code."""
+    autograph = tf.__internal__.autograph
+    status = autograph.control_status_ctx()
+    return autograph.tf_convert(python_function, status, convert_by_default=True)
 
 
 def teach_autograph_to_iterate(classes: Iterable[type]) -> None:

@@ -144,9 +144,8 @@ def record_as_tf1() -> None:
     )
 
 
-# AutoGraph would rewrite our own source. It left tf.contrib alone too, which is now tf_slim.
+# AutoGraph would rewrite our own source. In TF1 it left Keras and contrib alone too.
 autograph_config.CONVERSION_RULES = (
-    autograph_config.DoNotConvert("compatdata"),
-    autograph_config.DoNotConvert("tf_slim"),
+    *map(autograph_config.DoNotConvert, ("compatdata", "tf_keras", "tf_slim")),
     *autograph_config.CONVERSION_RULES,
 )

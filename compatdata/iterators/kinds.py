@@ -144,9 +144,7 @@ class InitializableIterator(_PositionedIterator):
             raise TypeError(f"signature must map names to tf.TensorSpec, but is {signature!r}.")
         self._signature = dict(signature)
         self._replay = replay
-        traceable = tf.__internal__.autograph.tf_convert(
-            build, tf.__internal__.autograph.control_status_ctx(), convert_by_default=True
-        )
+        traceable = internals.with_autograph(build)
         element_specs = []
 
         def build_variant(feeds: dict[str, Any]) -> tf.Tensor:
@@ -161,8 +159,10 @@ class InitializableIterator(_PositionedIterator):
 
     def initialize(self, /, **feeds: Any) -> None:
         """Start a new pass over these feeds. If that fails, the old pass carries on."""
-        for name in feeds.keys() - self._signature.keys():
-            raise TypeError(f"Cannot feed {name!r}: the signature names {list(self._signature)}.")
+        if unknown := sorted(feeds.keys() - self._signature.keys()):
+            raise TypeError(
+                f"Cannot feed {unknown[0]!r}: the signature has {list(self._signature)}."
+            )
         converted = {
             name: convert_feed(value, self._signature[name], name) for name, value in feeds.items()
         }

@@ -104,8 +104,8 @@ def as_dataset(session: Any, fetches: Any, initializer: Any, feed_dict: Any) -> 
     fetches = _with_tuples(fetches)
     with mode.recording():
         leaves = _resolve(session.graph, fetches)
-        for op in (leaf for leaf in leaves if isinstance(leaf, tf.Operation)):
-            raise TypeError(f"A dataset yields tensors, but {op.name} is an op.")
+        if ops := [leaf.name for leaf in leaves if isinstance(leaf, tf.Operation)]:
+            raise TypeError(f"A dataset yields tensors, but {ops[0]} is an op.")
         signature = fetch_structures.fill(fetches, map(_spec, leaves))
 
     def elements() -> Iterator[Any]:

@@ -12,8 +12,10 @@ from compatdata.session.call import Call, split_feed_dict
 from compatdata.session.plan import Signature
 
 
-def _invalid(message: str) -> tf.errors.OpError:
-    return tf.errors.InvalidArgumentError(None, None, message)
+def _refuse_any(elements: set[Any], why: str) -> None:
+    if elements:
+        names = ", ".join(sorted(element.name for element in elements))
+        raise tf.errors.InvalidArgumentError(None, None, f"{why}: {names}")
 
 
 class PartialRun:
@@ -32,10 +34,9 @@ class PartialRun:
         with mode.recording():
             call = Call(fetch_structures.flatten(fetches), keys, self._graph)
         asked, arrays = call.signature, call.cast(values)
-        for element in {*asked.fetched, *asked.targets} - self._to_fetch:
-            raise _invalid(f"{element.name} was not in partial_run_setup, or was fetched already.")
-        for tensor in set(asked.fed) - self._to_feed:
-            raise _invalid(f"{tensor.name} was not in partial_run_setup, or was fed already.")
+        unexpected = {*asked.fetched, *asked.targets} - self._to_fetch
+        _refuse_any(unexpected, "Not in partial_run_setup, or fetched already")
+        _refuse_any(set(asked.fed) - self._to_feed, "Not in partial_run_setup, or fed already")
         self._known.update(zip(asked.fed, call.tensors(arrays, kept=True), strict=True))
         self._to_feed -= set(asked.fed)
         self._advance([tensor for tensor in asked.fetched if tensor not in self._known], asked)
@@ -48,8 +49,8 @@ class PartialRun:
             tuple(wanted), asked.targets, tuple(self._known), done=frozenset(self._done)
         )
         ops = step.needed_ops()
-        for tensor in self._to_feed.intersection(t for op in ops for t in op.inputs):
-            raise _invalid(f"The fetches cannot be computed until {tensor.name} is fed.")
+        unfed = self._to_feed.intersection(tensor for op in ops for tensor in op.inputs)
+        _refuse_any(unfed, "These must be fed before the fetches can be computed")
         finished = [op for op in ops if _can_be_kept(op)]
         now = set(ops)
         kept = [

@@ -25,6 +25,7 @@ _default_graph = recorded(tf.compat.v1.get_default_graph)
 class Device(NamedTuple):
     name: str
     device_type: str
+    memory_limit_bytes: int
 
 
 def _release(engine: Engine, plans: PlanCache) -> None:
@@ -77,8 +78,12 @@ class Session(internals.SessionInterface):
 
     def list_devices(self) -> list[Device]:
         return [
-            Device(f"/job:localhost/replica:0/task:0{device.name}", device.device_type)
-            for device in tf.config.list_logical_devices()
+            Device(
+                f"/job:localhost/replica:0/task:0{found.name}",
+                found.device_type,
+                found.memory_limit,
+            )
+            for found in internals.list_local_devices()
         ]
 
     def run(
@@ -114,7 +119,7 @@ class Session(internals.SessionInterface):
         """
         self._require_open()
         with mode.eager():
-            return self._steps.run(fetches, n, feed_dict, jit_compile, self._deadline(None))
+            return self._steps.run(fetches, n, feed_dict, jit_compile, lambda: self._deadline(None))
 
     def variable(self, variable: Any) -> tf.Variable:
         """This Session's copy of a resource variable, as a live TF2 `tf.Variable`."""

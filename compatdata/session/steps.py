@@ -2,7 +2,7 @@
 
 import itertools
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,8 @@ _MAX_BYTES_PER_CALL = 2**23
 
 # The results of some consecutive steps: how many, and for each fetched tensor its stacked values.
 Chunk = tuple[int, list[np.ndarray]]
+# When a run that starts now times out, if it does.
+Deadline = Callable[[], float | None]
 
 
 class Steps:
@@ -30,7 +32,7 @@ class Steps:
             weakref.WeakKeyDictionary()
         )
 
-    def run(self, fetches: Any, n: int, feed_dict: Any, jit: bool, deadline: float | None) -> Any:
+    def run(self, fetches: Any, n: int, feed_dict: Any, jit: bool, deadline: Deadline) -> Any:
         if isinstance(n, bool) or not isinstance(n, int | np.integer):
             raise TypeError(f"n must be a whole number of steps, but is {n!r}.")
         if n < 0:
@@ -42,12 +44,12 @@ class Steps:
         chunks: list[Chunk] = []
         try:
             if jit and plan.ops:
-                may_block = self._engine.state.has_slow_source or deadline is not None
+                may_block = self._engine.state.has_slow_source or deadline() is not None
                 compiled_run = _CompiledRun(plan, self._compiled_for(plan, feeds), feeds, chunks)
                 compiled_run.run(int(n), deadline, may_block)
             else:
                 for _ in range(n):
-                    chunks.append(_single(plan.run(feeds, deadline)))
+                    chunks.append(_single(plan.run(feeds, deadline())))
         except (tf.errors.OpError, KeyboardInterrupt) as error:
             stopped: Any = error
             stopped.steps = sum(count for count, _ in chunks)
@@ -76,7 +78,7 @@ class _CompiledRun:
     ) -> None:
         self._plan, self._compiled, self._feeds, self._chunks = plan, compiled, feeds, chunks
 
-    def run(self, n: int, deadline: float | None, may_block: bool) -> None:
+    def run(self, n: int, deadline: Deadline, may_block: bool) -> None:
         plan, compiled, feeds = self._plan, self._compiled, self._feeds
         capacity = min(1 << max(n - 1, 0).bit_length(), _MAX_STEPS_PER_CALL)
         while n:
@@ -85,7 +87,7 @@ class _CompiledRun:
             stacks = None
             try:
                 if compiled.max_steps is None:  # The first element shows how many fit in memory.
-                    elements.append(plan.draw_only(feeds, deadline))
+                    elements.append(plan.draw_only(feeds, deadline()))
                     fitting = max(_MAX_BYTES_PER_CALL // max(_size(elements[0]), 1), 1)
                     compiled.max_steps = fitting if compiled.can_draw_ahead else 1
                 capacity = min(capacity, compiled.max_steps)
@@ -93,7 +95,7 @@ class _CompiledRun:
                 if plan.drawn and count > 1 and not elements and not may_block:
                     stacks = compiled.bulk_draws.draw(feeds, count, capacity, elements)
                 while stacks is None and len(elements) < count:
-                    elements.append(plan.draw_only(feeds, deadline))
+                    elements.append(plan.draw_only(feeds, deadline()))
             except (tf.errors.OpError, KeyboardInterrupt) as stop:
                 self._compute_each_shape(elements, capacity)
                 if isinstance(stop, tf.errors.OpError):

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import compatdata
-
-FAILURE = 2
+from compatdata.tools import FAILURE
 
 # Printed numbers are rounded, usually to four places.
 _RUN_TOLERANCE, _OUTPUT_TOLERANCE = (1e-5, 1e-6), (1e-4, 1e-4)
@@ -133,7 +132,8 @@ def _program_words(options: argparse.Namespace, argv: Sequence[str]) -> list[str
     count = sum(word != "--" for word in options.program)
     if not count:
         options.parser.error("name a script to run")
-    return list(argv[[index for index, word in enumerate(argv) if word != "--"][-count] :])
+    word_positions = [index for index, word in enumerate(argv) if word != "--"]
+    return list(argv[word_positions[-count] :])
 
 
 def _run(options: argparse.Namespace, argv: Sequence[str]) -> int:

@@ -1,5 +1,6 @@
 """`compatdata migrate`: rewrites a project in place, to run under plain Python."""
 
+import ast
 import difflib
 import os
 import shutil
@@ -8,13 +9,13 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from compatdata.tools import aliases, rewrites
+from compatdata.tools import FAILURE, aliases, rewrites
 from compatdata.tools.codebase import notebooks
 from compatdata.tools.codebase.files import File
 from compatdata.tools.codebase.project import Module, Project
 from compatdata.tools.progress import Progress
 
-DONE, WOULD_CHANGE, FAILURE = 0, 1, 2
+DONE, WOULD_CHANGE = 0, 1
 
 
 def _new_text(file: File, changed: dict[int | None, str]) -> str:
@@ -51,8 +52,12 @@ def _diff(file: File, text: str) -> Iterator[str]:
 
 
 def _left_by_hand(module: Module) -> Iterator[str]:
-    for path in sorted(module.paths & aliases.REBUILT.keys()):
-        yield f"{module.file.path}: replace {path} by hand, with {aliases.REBUILT[path][1]}"
+    for use in module.names.uses:
+        place = f"{module.file.path}:{getattr(use.node, 'lineno', 1)}"
+        if use.path in aliases.REBUILT:
+            yield f"{place}: replace {use.path} by hand, with {aliases.REBUILT[use.path][1]}"
+        elif use.path == "numpy.fromstring" and isinstance(use.node, ast.Name):
+            yield f"{place}: if this reads bytes, replace it by hand with np.frombuffer"
 
 
 def main(paths: Sequence[str], *, check: bool, diff: bool) -> int:
@@ -63,7 +68,7 @@ def main(paths: Sequence[str], *, check: bool, diff: bool) -> int:
         for module in progress.count(modules):
             file = module.file
             notes += _left_by_hand(module)
-            if not (changed := rewrites.rewrite(module)):
+            if not (changed := rewrites.rewrite(module, project)):
                 continue
             text = _new_text(file, changed)
             if diff:
@@ -76,6 +81,8 @@ def main(paths: Sequence[str], *, check: bool, diff: bool) -> int:
                     continue
             count += 1
             notes.append(f"{'would rewrite' if check or diff else 'rewrote'} {file.path}")
+            if module in project.guessed_modules:
+                notes.append("  Nothing in it shows its version. If it is TF2 code, leave it out.")
 
     notes += [
         f"left {module.file.path} alone: it is TF2 code"

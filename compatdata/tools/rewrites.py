@@ -16,7 +16,7 @@ from compatdata.tools.aliases import RENAMED
 from compatdata.tools.codebase.files import Unit
 from compatdata.tools.codebase.names import Use, dynamic_import
 from compatdata.tools.codebase.positions import Positions
-from compatdata.tools.codebase.project import Module, is_under, tf1_name
+from compatdata.tools.codebase.project import Module, Project, is_under, tf1_name
 from compatdata.tools.importer import DROP_IN
 
 # For a file that uses the built-in's name for something else.
@@ -89,8 +89,8 @@ def _rewritten_import(source: str, *, keep_tensorflow: bool) -> str:
 
 
 class _Editor:
-    def __init__(self, module: Module) -> None:
-        self._module = module
+    def __init__(self, module: Module, project: Project) -> None:
+        self._module, self._project = module, project
         self._positions = {id(unit): Positions(unit.source) for unit in module.file.units}
         # Beside an import of the drop-in, real TensorFlow is there on purpose.
         self._keep_tensorflow = any(is_under(use.path, DROP_IN) for use in module.names.imports)
@@ -128,7 +128,7 @@ class _Editor:
                 if isinstance(call.func, ast.Attribute):
                     yield from self._renamed_attribute(use, call.func, "frombuffer")
                     yield self._appended(use, ".copy()")
-            elif is_tostring(use) and "tostring" not in self._module.names.bound:
+            elif is_tostring(use) and not self._project.defines_tostring:
                 yield from self._renamed_attribute(use, call.func, "tobytes")
 
     def _appended(self, use: Use, text: str) -> Edit:
@@ -140,6 +140,18 @@ class _Editor:
         # Before Python 3.12, a position inside a multi-line f-string can be wrong.
         if edit.text.endswith(node.attr) or sys.version_info >= (3, 12):
             yield edit._replace(start=edit.end - len(node.attr), text=name)
+
+    def abc_import(self) -> Iterator[Edit]:
+        """`collections.abc` is there only once something has imported it."""
+        paths = self._module.paths
+        needed = any(is_under(RENAMED.get(path), "collections") for path in paths)
+        for use in self._module.names.imports if needed and "collections.abc" not in paths else ():
+            for alias in use.node.names if use.path == "collections" else ():  # type: ignore[attr-defined]
+                if alias.name == "collections":
+                    edit = self._edit(use, alias)
+                    yield edit._replace(
+                        text=f"{edit.text}, collections.abc" if alias.asname else "collections.abc"
+                    )
 
     def removed_names(self) -> Iterator[Edit]:
         for use in self._module.names.uses:
@@ -160,7 +172,7 @@ class _Editor:
 
 def reads_bytes(call: ast.Call) -> bool:
     """Whether a call of `np.fromstring` is in the binary mode that NumPy removed."""
-    return len(call.args) < 4 and all(keyword.arg != "sep" for keyword in call.keywords)
+    return len(call.args) < 4 and all(keyword.arg not in ("sep", None) for keyword in call.keywords)
 
 
 def is_tostring(use: Use) -> bool:
@@ -170,15 +182,19 @@ def is_tostring(use: Use) -> bool:
     return is_method and not call.args and not call.keywords
 
 
-def rewrite(module: Module) -> dict[int | None, str]:
+def rewrite(module: Module, project: Project) -> dict[int | None, str]:
     """The new source of each unit that changes, by its cell number."""
-    editor, changed = _Editor(module), {}
-    edits = [*editor.imports(), *editor.calls(), *editor.removed_names()]
+    editor, changed = _Editor(module, project), {}
+    edits = [*editor.imports(), *editor.calls(), *editor.removed_names(), *editor.abc_import()]
     for unit in module.file.units:
-        source = unit.source
+        pieces, copied_to = [], 0
         own = [edit for edit in edits if edit.unit is unit]
-        for edit in sorted(own, key=lambda edit: (edit.start, edit.end), reverse=True):
-            source = source[: edit.start] + edit.text + source[edit.end :]
+        for edit in sorted(own, key=lambda edit: (edit.start, -edit.end)):
+            # An edit inside another is dropped: `import collections, tensorflow` loads abc anyway.
+            if edit.start >= copied_to:
+                pieces += [unit.source[copied_to : edit.start], edit.text]
+                copied_to = edit.end
+        source = "".join([*pieces, unit.source[copied_to:]])
         if source != unit.source:
             changed[unit.cell] = source
     return changed

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from compatdata.tools import aliases, rewrites
 from compatdata.tools.codebase.names import Use
-from compatdata.tools.codebase.project import Module, tf1_name
+from compatdata.tools.codebase.project import Module, is_under, tf1_name
 from compatdata.tools.importer import DROP_IN
 
 BLOCKER, ITERATOR, WARNING = "blocker", "iterator", "warning"
@@ -141,13 +141,15 @@ def _removed(module: Module) -> Iterator[Hit]:
         if rewrites.is_tostring(use):
             yield Hit(REMOVED, use, ("ndarray.tostring", automatic))
         elif use.path == "numpy.fromstring" and rewrites.reads_bytes(use.node):  # type: ignore[arg-type]
-            yield Hit(REMOVED, use, ("numpy.fromstring for bytes", automatic))
+            yield Hit(REMOVED, use, ("numpy.fromstring for bytes", "use np.frombuffer"))
 
 
 def _called(use: Use) -> str | None:
-    """The name of the method or TensorFlow function called; None for another library's."""
-    if use.path is not None:
-        return (tf1_name(use.path) or "").rpartition(".")[2] or None
+    """The name of the method or TensorFlow function called; None for a known library's."""
+    if name := tf1_name(use.path):
+        return name.rpartition(".")[2]
+    if is_under(use.path, "numpy", "random", "sklearn", "functools", "itertools"):
+        return None
     return getattr(use.node.func, "attr", None)  # type: ignore[attr-defined]
 
 
@@ -181,23 +183,37 @@ class Facts(NamedTuple):
         )
 
 
+def _receiver(call: Any, assignments: Sequence[ast.Assign]) -> ast.Call | None:
+    """The call whose result a method is called on, directly or through the last assignment."""
+    value = getattr(call.func, "value", None)
+    if isinstance(value, ast.Name):
+        earlier = [
+            node
+            for node in assignments
+            if getattr(node.targets[0], "id", None) == value.id and node.lineno < value.lineno
+        ]
+        value = max(earlier, key=lambda node: node.lineno).value if earlier else None
+    return value if isinstance(value, ast.Call) else None
+
+
 def _pipelines(module: Module, facts: Facts) -> Iterator[Hit]:
     # NumPy's and Python's shuffles work in place, so their result is never used.
-    statements = (node for unit in module.file.units for node in ast.walk(unit.tree))
-    discarded = functools.cache(lambda: {n.value for n in statements if isinstance(n, ast.Expr)})
+    nodes = functools.cache(lambda: [n for unit in module.file.units for n in ast.walk(unit.tree)])
+    discarded = functools.cache(lambda: {n.value for n in nodes() if isinstance(n, ast.Expr)})
+    assigned = functools.cache(lambda: [n for n in nodes() if isinstance(n, ast.Assign)])
     for use in module.names.calls:
         call: Any = use.node
         name = _called(use)
         if name in _ITERATOR_KINDS:
             yield Hit(_ITERATOR_KINDS[name], use)
-        elif name == "shuffle" and use.path is None and call not in discarded():
+        elif name == "shuffle" and not tf1_name(use.path) and call not in discarded():
             if facts.reinitializes and (facts.has_graph_seed or _has_seed(call, 1)):
                 yield Hit(SEEDED_SHUFFLE, use)
         elif name == "cache" and facts.reinitializes and _is_memory_cache(call):
             yield Hit(CACHE, use)
         elif name == "shuffle_and_repeat" and (facts.has_graph_seed or _has_seed(call, 2)):
             yield Hit(SHUFFLE_REPEAT, use)
-        elif name == "repeat" and isinstance(inner := getattr(call.func, "value", None), ast.Call):
+        elif name == "repeat" and (inner := _receiver(call, assigned())):
             is_shuffle = getattr(inner.func, "attr", None) == "shuffle"
             if is_shuffle and (facts.has_graph_seed or _has_seed(inner, 1)):
                 yield Hit(SHUFFLE_REPEAT, use)
@@ -235,7 +251,8 @@ def _advancing(module: Module) -> Iterator[Hit]:
     for use in module.names.calls:
         if _called(use) in ("run", "eval"):
             call: Any = use.node
-            for feeds in (*call.args[_called(use) == "run" :], *(k.value for k in call.keywords)):
+            positional = call.args[1:] if _called(use) == "run" else call.args
+            for feeds in (*positional, *(keyword.value for keyword in call.keywords)):
                 for key in getattr(feeds, "keys", ()):
                     if key is not None and ast.unparse(key).rpartition(".")[2] in elements:
                         yield Hit(FED_ELEMENT, use._replace(node=key))

@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from compatdata.tools import rules
+from compatdata.tools import FAILURE, rules
 from compatdata.tools.codebase.positions import Positions
 from compatdata.tools.codebase.project import Module, Project
 
-CLEAN, BLOCKED, FAILURE = 0, 1, 2
+CLEAN, BLOCKED = 0, 1
 
 
 class Finding(NamedTuple):

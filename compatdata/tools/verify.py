@@ -152,6 +152,8 @@ def verify_runs(program: Program, tf1_python: str | None, rtol: float, atol: flo
     if difference or failure:
         print("\n".join(filter(None, ["DIFFERENT", difference, failure or _OTHER_CAUSES])))
         return DIFFERENT
+    if not comparison.tensors:
+        raise CannotCompare(f"{program.script} fetched no value. Fetch a loss or a variable.")
     print(
         f"SAME: {comparison.runs} runs and {comparison.tensors} tensors compared; largest error "
         f"{comparison.largest_error:.3g} (rtol {rtol:g}, atol {atol:g})."

@@ -59,11 +59,14 @@ def _copies_folder() -> str:
 
 
 class _CsvFile:
+    _keeps_blanks = False
+
     def __init__(self, path: str, compressed: bool, options: dict[str, Any]) -> None:
         self._path, self._compressed, self._options = path, compressed, options
         with self._open() as file:
             self._head = file.read(_CHUNK_BYTES)
         self._encoding = self._foreign_encoding()
+        self._keeps_blanks = self._blanks_are_values()
 
     def _open(self) -> Any:
         file = tf.io.gfile.GFile(self._path, "rb")
@@ -85,6 +88,18 @@ class _CsvFile:
         except UnicodeDecodeError:
             return "cp1252"
         return None
+
+    def _blanks_are_values(self) -> bool:
+        """In one column a blank line is a missing value, which TF1 read unless it was inferring."""
+        rows, options = self._sample(self._options["field_delim"]), self._options
+        if not rows or len(rows[0]) > 1:
+            return False
+        if options["column_defaults"] is not None:
+            return True
+        inferred = options["num_rows_for_inference"]
+        return inferred is not None and all(
+            map(bytes.strip, self._head.splitlines()[: inferred + 1])
+        )
 
     def _sample(self, separator: str) -> list[list[str]]:
         text = self._head.decode(self._encoding or "utf-8", "replace")
@@ -124,7 +139,7 @@ class _CsvFile:
     def _without_blanks(self, lines: Iterable[str]) -> Iterator[str]:
         quoted = False
         for line in lines:
-            if quoted or line.strip(" \r\n"):
+            if quoted or self._keeps_blanks or line.strip(" \r\n"):
                 yield line
             if self._options["use_quote_delim"] and line.count('"') % 2:
                 quoted = not quoted
@@ -139,7 +154,7 @@ class _CsvFile:
         return bool(re.search(rb"\n +\Z", tail))
 
     def readable_path(self) -> str:
-        if self._encoding is None and not self._has_blank_line():
+        if self._encoding is None and (self._keeps_blanks or not self._has_blank_line()):
             return self._path
         path = os.path.join(tempfile.mkdtemp(dir=_copies_folder()), "tidied.csv")
         # Latin-1 maps each byte to itself, so a file that needs no converting keeps its bytes.

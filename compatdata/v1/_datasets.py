@@ -4,11 +4,11 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import tensorflow as tf
 
 from compatdata._tensorflow import internals, patches
 from compatdata._tensorflow.internals import data_nest
+from compatdata.iterators.feeds import cast_feed
 from compatdata.recording import calls
 from compatdata.v1 import _iterator
 
@@ -43,7 +43,7 @@ def _from_generator(
         try:
             parts = data_nest.flatten_up_to(output_types, element)
             arrays = [
-                part if dtype == tf.string else np.asarray(part).astype(dtype.as_numpy_dtype)
+                part if dtype == tf.string else cast_feed(part, dtype, "generator")
                 for part, dtype in zip(parts, types, strict=True)
             ]
         except (TypeError, ValueError):

@@ -3,7 +3,7 @@
 import ast
 import os
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,17 +45,17 @@ def _is_project_folder(path: Path) -> bool:
     return not (path.name.startswith(".") or path.name in _SKIPPED_FOLDERS or is_environment)
 
 
-def _walk(folder: Path) -> Iterator[Path]:
-    for parent, folders, names in os.walk(folder):
+def _walk(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder, onerror=on_error):
         folders[:] = sorted(name for name in folders if _is_project_folder(Path(parent, name)))
         yield from (Path(parent, name) for name in sorted(names) if name.endswith(_SUFFIXES))
 
 
-def find(paths: Sequence[str]) -> list[Path]:
+def find(paths: Sequence[str], on_error: Callable[[OSError], None]) -> list[Path]:
     """Each file once. One that is named is taken whatever its ending, or if it does not exist."""
     found: dict[str, Path] = {}
     for given in map(Path, paths):
-        for path in _walk(given) if given.is_dir() else [given]:
+        for path in _walk(given, on_error) if given.is_dir() else [given]:
             found.setdefault(os.path.realpath(path), path)
     return list(found.values())
 

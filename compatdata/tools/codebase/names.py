@@ -13,7 +13,7 @@ Scope = ChainMap[str, str | None]
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _LOOPS = (ast.For, ast.While)
 _DYNAMIC_IMPORTS = ("importlib.import_module", "builtins.__import__")
-_FORGIVEN = {"AttributeError", "ImportError", "ModuleNotFoundError", "Exception", "BaseException"}
+_FORGIVEN = {"AttributeError", "ImportError", "ModuleNotFoundError"}
 
 
 class Context(NamedTuple):
@@ -77,10 +77,17 @@ def _origin(node: ast.AST, scope: Scope, origins: Mapping[str, str]) -> str | No
     return origins.get(node.id) if isinstance(node, ast.Name) else None
 
 
+def _forgives_a_missing_name(handler: ast.ExceptHandler) -> bool:
+    if any(isinstance(statement, ast.Raise) for statement in handler.body):
+        return False
+    if handler.type is None:
+        return True
+    return any(getattr(name, "id", None) in _FORGIVEN for name in ast.walk(handler.type))
+
+
 def _is_guard(node: ast.AST) -> bool:
     if isinstance(node, ast.Try):
-        caught = [n for h in node.handlers for n in ast.walk(h.type or ast.Name("Exception"))]
-        return any(getattr(name, "id", None) in _FORGIVEN for name in caught)
+        return any(map(_forgives_a_missing_name, node.handlers))
     return any(getattr(name, "id", None) == "hasattr" for name in ast.walk(node.test))  # type: ignore[attr-defined]
 
 

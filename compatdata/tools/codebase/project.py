@@ -23,6 +23,7 @@ _GRAPH_MODE = (
     *("Session", "InteractiveSession", "placeholder", "get_variable", "variable_scope", "layers"),
     *("disable_v2_behavior", "disable_eager_execution", "data.Iterator", "train.Saver"),
 )
+_TF1_KEYWORDS = {"keep_prob", "keep_dims", "reduction_indices"}
 _TF1_METHODS = {"make_one_shot_iterator", "make_initializable_iterator", "make_initializer"}
 
 
@@ -66,7 +67,7 @@ class Module:
 
     @functools.cached_property
     def evidence(self) -> str:
-        """What the file shows by itself: "tf1", "tf2", "keras", "either" or "none"."""
+        """What the file shows by itself: "tf1", "tf2", "likely tf2", "either" or "none"."""
         if any(is_under(path, DROP_IN) for path in self.paths):
             return "tf1"
         imported = {use.path for use in self.names.imports}
@@ -75,22 +76,27 @@ class Module:
         if not used:
             return "none"
         used.discard("tensorflow")
+        calls: list[Any] = [call.node for call in self.names.calls if tf1_name(call.path)]
+        keywords = {keyword.arg for call in calls for keyword in call.keywords}
         if (
-            "tensorflow.compat.v1" in imported
-            or any(is_under(name, *(f"compat.v1.{n}" for n in _GRAPH_MODE)) for name in used)
-            or any(not _has("tensorflow", name) and self._was_in_tf1(name) for name in used)
+            any(not _has("tensorflow", name) and self._was_in_tf1(name) for name in used)
             or self.methods & _TF1_METHODS
+            or keywords & _TF1_KEYWORDS
         ):
             return "tf1"
+        # This comes before `tf.compat.v1`, which TF2 programs use too, as for a GPU's options.
         if (
             any(is_under(name, *_TF2_HABITS) or self._is_new_in_tf2(name) for name in used)
             or any(is_under(path, "compatdata") for path in self.paths)
             or any(is_under(origin, "tensorflow.data") for origin in self.names.iterated)
-            or self.methods & _TF2_METHODS
         ):
             return "tf2"
+        if "tensorflow.compat.v1" in imported or any(
+            is_under(name, *(f"compat.v1.{part}" for part in _GRAPH_MODE)) for name in used
+        ):
+            return "tf1"
         uses_keras = any(is_under(path, "tensorflow.keras", "keras") for path in self.paths)
-        return "keras" if uses_keras else "either"
+        return "likely tf2" if uses_keras or self.methods & _TF2_METHODS else "either"
 
     @staticmethod
     def _was_in_tf1(name: str) -> bool:
@@ -108,13 +114,18 @@ class Project:
         self._by_name: dict[str, list[Path]] = defaultdict(list)
         self._modules: dict[Path, Module] = {}
         self._being_read: set[Path] = set()
-        found = files.find(paths)
+        # Taken for TF1 with nothing to show it, in themselves or in an importer.
+        self.guessed_modules: set[Module] = set()
+        found = files.find(paths, self._unreadable_folder)
         with Progress("file", len(found)) as progress:
             for path in progress.count(found):
                 self._load(path)
         with Progress("analysing file", len(self._files)) as progress:
             self.modules = [self._module(path) for path in progress.count(self._files)]
             self.tf2_modules = self._find_tf2_modules()
+
+    def _unreadable_folder(self, problem: OSError) -> None:
+        self.failures.append((Path(problem.filename), f"cannot be read: {problem.strerror}"))
 
     def _load(self, path: Path) -> None:
         try:
@@ -165,8 +176,14 @@ class Project:
         """A file that would run on either version goes with the files that import it."""
         tf1 = self._reach(["tf1"])
         tf1 |= {m for m in self.modules if any(i.evidence == "tf1" for i in self._imported_by(m))}
-        unclaimed = self._reach(["tf2", "keras"]) - tf1
+        unclaimed = self._reach(["tf2", "likely tf2"]) - tf1
+        self.guessed_modules = {m for m in self.modules if m.evidence == "either"} - tf1 - unclaimed
         return unclaimed | {module for module in self.modules if module.evidence == "tf2"}
+
+    @functools.cached_property
+    def defines_tostring(self) -> bool:
+        """If so, a call of `tostring()` need not be NumPy's."""
+        return any("tostring" in module.names.bound for module in self.modules)
 
     @property
     def legacy_modules(self) -> list[Module]:
