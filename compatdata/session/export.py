@@ -87,7 +87,8 @@ def as_function(engine: Engine, session: Any, fetches: Any, feeds: Any) -> Calla
 
     function = tf.function(run, input_signature=feed_specs, autograph=False)
     function._compatdata_session = session  # Its iterators and queues must stay open.
-    internals.track_in_function(function, traceable.objects)
+    with mode.eager():
+        internals.track_in_function(function, traceable.objects)
     return function
 
 
