@@ -1,7 +1,6 @@
 """Threads, time-outs, interruptions and broken inputs."""
 
 import concurrent.futures
-import gc
 import signal
 import subprocess
 import sys
@@ -13,6 +12,7 @@ import pytest
 import tensorflow as tf2
 
 import compatdata
+from compatdata._tensorflow import runtime
 from tests.helpers import compatdata as command
 from tests.helpers import output, write
 
@@ -226,7 +226,25 @@ def test_a_raising_generator_is_traced_to_its_line(tf):
 
 def test_a_graph_ten_thousand_ops_deep(tf):
     value = start = tf.placeholder(tf.float32, [])
-    for _ in range(10_001):
-        value = tf.negative(value)
-    assert tf.Session().run(value, {start: 2}) == -2
-    gc.collect()
+    for _ in range(10_000):
+        value = tf.raw_ops.Softsign(features=value)
+    assert tf.Session().run(value, {start: 1}) == pytest.approx(1 / 10_001, 1e-3)
+
+
+def test_large_constants_stay_out_of_the_function(tf, monkeypatch):
+    sizes, add = [], runtime.add_function
+    monkeypatch.setattr(runtime, "add_function", lambda f: (sizes.append(f.ByteSize()), add(f)))
+    table, total = tf.constant(np.arange(5_000_000, dtype=np.float32)), tf.Variable(0.0)
+    step, sess = total.assign_add(tf.gather(table, tf.to_int32(total) + 1)), tf.Session()
+    assert sess.run(total.initializer) or sess.run(step) == 1
+    assert sess.run_steps(step, 2, jit_compile=True).tolist() == [3, 7]
+    assert max(sizes) < 100_000
+
+
+def test_data_too_large_to_copy_is_refused_with_the_fix(tf, monkeypatch):
+    for module in ("iterators.replay", "v1._iterator"):
+        monkeypatch.setattr(f"compatdata.{module}.MAX_GRAPH_BYTES", 999)
+    with pytest.raises(ValueError, match="Use make_initializable_iterator"):
+        tf.data.Dataset.from_tensor_slices(np.ones(200)).make_one_shot_iterator()
+    with pytest.raises(ValueError, match=r"2 GB.*Pass a function"):
+        compatdata.OneShotIterator(tf2.data.Dataset.from_tensor_slices(np.ones(200)).shuffle(9))

@@ -181,15 +181,6 @@ def variable_from_handle(handle: tf.Tensor, **description: Any) -> tf.Variable:
     return variable
 
 
-def track_in_function(traced: Any, objects: list[Any]) -> None:
-    """Make a SavedModel of anything that holds this `tf.function` hold these objects too."""
-    # On the trace, because TensorFlow 2.16 takes each child of the function itself for one.
-    concrete = traced.get_concrete_function()
-    own_children = concrete._trackable_children
-    extra = {f"captured_{index}": item for index, item in enumerate(objects)}
-    concrete._trackable_children = lambda *args, **kw: {**own_children(*args, **kw), **extra}
-
-
 def has_xla_kernel(op_type: str) -> bool:
     """Only meaningful once XLA has compiled something, since that registers its kernels."""
     found = kernels.get_registered_kernels_for_op(op_type).kernel

@@ -13,7 +13,7 @@ import tensorflow as tf
 from compatdata._tensorflow import internals, runtime
 
 # TensorFlow cannot serialise a graph of 2 GiB; the margin is for the ops around the data.
-_MAX_COPIED_BYTES = 2**31 - 2**24
+MAX_GRAPH_BYTES = 2**31 - 2**24
 
 _FRESH_STATE = {
     "ShuffleDatasetV3": "DummySeedGenerator",
@@ -47,7 +47,7 @@ def afresh(dataset: Any, *, built_after: int | None = None) -> tf.Tensor:
     uses = Counter(map(id, parts))
     if not any(_remembers(part, uses[id(part)], built_after) for part in parts):
         return internals.variant_of(dataset)
-    if sum(map(_bytes_held, parts)) > _MAX_COPIED_BYTES:
+    if sum(map(_bytes_held, parts)) > MAX_GRAPH_BYTES:
         raise _refusal("it holds more than the 2 GB that TensorFlow can copy")
     with tf.device(runtime.CPU):
         try:
@@ -56,6 +56,10 @@ def afresh(dataset: Any, *, built_after: int | None = None) -> tf.Tensor:
                 external_state_policy=tf.data.experimental.ExternalStatePolicy.IGNORE.value,
             )
         except tf.errors.OpError as problem:
+            # It cannot copy empty sparse slices; but with no elements there is nothing to forget.
+            sources = [part for part in parts if not internals.dataset_parts(part)]
+            if all(source.cardinality() == 0 for source in sources):
+                return internals.variant_of(dataset)
             raise _refusal(f"TensorFlow cannot copy it ({problem.message})") from problem
         if tf.executing_eagerly():
             graph = _forget_state(graph.numpy())

@@ -95,7 +95,7 @@ class Compiled:
         self._fetched = signature.fetched
         computed = tuple(tensor for tensor in signature.fetched if tensor not in self._passed)
         inner = signature._replace(fetched=computed, fed=tuple(fed))
-        program, _ = engine.lower(inner, plan.ops, drawn)
+        program, lowering = engine.lower(inner, plan.ops, drawn)
         names = {
             tensor: argument.name for tensor, argument in zip(fed, program.arguments, strict=False)
         }
@@ -116,7 +116,7 @@ class Compiled:
         self.max_steps: int | None = None
         self.can_draw_ahead = not _pipeline_reads_variables(plan.ops)
         specs = [tf.TensorSpec(t.shape.as_proto(), t.dtype.base_dtype) for t in (*fed, *drawn)]
-        self._step = self._traceable.trace(specs)
+        self._step = self._traceable.trace(specs, [supply() for supply in lowering.suppliers])
         self._result_types = [dtype for _, dtype in program.results]
         self._loop = tf.function(self._steps, jit_compile=True, autograph=False)
 

@@ -1,11 +1,11 @@
 """A Session's variables, computations and data as TF2 objects."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import tensorflow as tf
 
-from compatdata._tensorflow import internals, mode
+from compatdata._tensorflow import mode
 from compatdata.session import fetches as fetch_structures
 from compatdata.session import ref_variables
 from compatdata.session.lowering import require_feeds
@@ -13,6 +13,20 @@ from compatdata.session.plan import Engine, Signature
 from compatdata.session.tracing import Traceable
 
 _USE_RESOURCES = "Call tf.enable_resource_variables() before the graph is built."
+
+
+class SessionFunction(tf.Module):
+    """A `tf.function`, with the variables and tables that a SavedModel of it has to hold."""
+
+    def __init__(self, function: Any, objects: list[Any], session: Any) -> None:
+        super().__init__()
+        self.function, self.objects = function, objects
+        self._session = session  # Its iterators and queues must stay open.
+        # What makes the loaded SavedModel callable.
+        self.__call__ = function  # type: ignore[method-assign]
+
+    def __call__(self, *feeds: Any) -> Any:
+        return self.function(*feeds)
 
 
 def live_variable(engine: Engine, variable: Any) -> tf.Variable:
@@ -47,7 +61,7 @@ def _resolve(graph: tf.Graph, structure: Any) -> list[Any]:
     return leaves
 
 
-def as_function(engine: Engine, session: Any, fetches: Any, feeds: Any) -> Callable[..., Any]:
+def as_function(engine: Engine, session: Any, fetches: Any, feeds: Any) -> SessionFunction:
     feeds = list(feeds) if isinstance(feeds, list | tuple) else [feeds]
     graph = engine.state.graph
     with engine.lock, mode.recording():
@@ -86,10 +100,7 @@ def as_function(engine: Engine, session: Any, fetches: Any, feeds: Any) -> Calla
         return fetch_structures.fill(fetches, iter(filled))
 
     function = tf.function(run, input_signature=feed_specs, autograph=False)
-    function._compatdata_session = session  # Its iterators and queues must stay open.
-    with mode.eager():
-        internals.track_in_function(function, traceable.objects)
-    return function
+    return SessionFunction(function, traceable.objects, session)
 
 
 def _with_tuples(structure: Any) -> Any:

@@ -12,6 +12,8 @@ from compatdata.session.iterators import Iterators
 from compatdata.session.program import NodeDef, Program, control_inputs, redefine
 from compatdata.session.state import State
 
+# A larger constant becomes an argument: a function cannot hold 2 GB, and each holds its own copy.
+_MAX_INLINE_BYTES = 2**24
 _TENSOR_HANDLE_OPS = ("GetSessionHandle", "GetSessionHandleV2", "GetSessionTensor")
 _VARIABLE_READS = ("ReadVariableOp", "ResourceGather", "VariableShape", "VarIsInitializedOp")
 
@@ -45,7 +47,9 @@ class Lowering:
         }
         included = set(ops)
         for op in ops:
-            node = self.program.nodes[op.name] = op.node_def
+            is_large = pruning.constant_bytes(op) > _MAX_INLINE_BYTES
+            node = NodeDef(name=op.name, op="Const") if is_large else op.node_def
+            self.program.nodes[op.name] = node
             node.input[:] = [self._name(tensor) for tensor in op.inputs]
             node.input.extend(f"^{other.name}" for other in op.control_inputs if other in included)
             self._bind(op, node)
@@ -66,7 +70,10 @@ class Lowering:
     def _bind(self, op: tf.Operation, node: NodeDef) -> None:
         """Connect a node to whatever the Session holds for it."""
         kind = node.op
-        if kind in pruning.ITERATOR_OPS:
+        if kind == "Const" and "value" not in node.attr:
+            value = self._state.large_constant(op)
+            self._supply(op, lambda: value)
+        elif kind in pruning.ITERATOR_OPS:
             resource = self._iterators.cursor(op).resource
             self._supply(op, lambda: resource)
         elif kind == "IteratorToStringHandle":

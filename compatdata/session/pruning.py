@@ -24,6 +24,13 @@ def can_wait(op_type: str) -> bool:
     return op_type in DRAW_OPS or op_type in PYTHON_OPS or op_type.startswith(_WAITING_PREFIXES)
 
 
+def constant_bytes(op: tf.Operation) -> int:
+    """The size of a numeric constant, and 0 for any other op."""
+    if op.type != "Const" or not (tensor := op.outputs[0]).dtype.is_numeric:
+        return 0
+    return tensor.shape.num_elements() * tensor.dtype.size
+
+
 def _predecessors(op: tf.Operation, fed: Collection[tf.Tensor]) -> list[tf.Operation]:
     return [tensor.op for tensor in op.inputs if tensor not in fed] + op.control_inputs
 

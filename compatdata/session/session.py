@@ -126,8 +126,8 @@ class Session(internals.SessionInterface):
         self._require_open()
         return export.live_variable(self._engine, variable)
 
-    def as_function(self, fetches: Any, feeds: Any = ()) -> Callable[..., Any]:
-        """A `tf.function` from the tensors in `feeds` to the fetches, on this Session's state."""
+    def as_function(self, fetches: Any, feeds: Any = ()) -> export.SessionFunction:
+        """A `tf.function` from `feeds` to the fetches, in a callable and exportable module."""
         self._require_open()
         return export.as_function(self._engine, self, fetches, feeds)
 

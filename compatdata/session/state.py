@@ -34,6 +34,7 @@ class State:
         self._resources: dict[tuple[bytes, bytes], NodeDef] = {}
         self._streams: dict[str, Any] = {}
         self._live: dict[tuple[bytes, bytes], tf.Variable] = {}
+        self._constants: dict[str, tf.Tensor] = {}
         self._gpus = _start_runtime(config)
         function_config = runtime.function_config()
         function_config.graph_options.MergeFrom(config.graph_options)
@@ -84,6 +85,12 @@ class State:
             self._streams[node.name] = handle.attr
         return self._streams[node.name]
 
+    def large_constant(self, op: tf.Operation) -> tf.Tensor:
+        if op.name not in self._constants:
+            value = tf.make_ndarray(op.get_attr("value"))
+            self._constants[op.name] = runtime.to_tensor(value, op.outputs[0].dtype)
+        return self._constants[op.name]
+
     def handle(self, node: NodeDef) -> tf.Tensor:
         """The resource behind a claimed node."""
         program = Program()
@@ -116,6 +123,7 @@ class State:
                 self.function(program)([])
         for held in (self._resources, self._streams, self._live, self.samplers, self.library):
             held.clear()
+        self._constants.clear()
 
 
 def _key(node: NodeDef) -> tuple[bytes, bytes]:

@@ -8,8 +8,9 @@ import tensorflow as tf
 from compatdata._tensorflow import internals, mode
 from compatdata._tensorflow.internals import data_nest, structure
 from compatdata.iterators import specs
-from compatdata.iterators.replay import afresh
+from compatdata.iterators.replay import MAX_GRAPH_BYTES, afresh
 from compatdata.recording import live
+from compatdata.session import pruning
 
 v1 = tf.compat.v1
 
@@ -198,6 +199,12 @@ def make_one_shot_iterator(dataset: Any) -> Any:
         return _iterator(resource, None, spec)
 
     internals.require_same_graph(dataset)
+    ops = pruning.needed_ops([internals.variant_of(dataset).op], ())
+    if sum(map(pruning.constant_bytes, ops)) > MAX_GRAPH_BYTES:
+        raise ValueError(
+            "A one-shot iterator copies its dataset's constants into one function, which cannot be "
+            "larger than 2 GB. Use make_initializable_iterator() instead."
+        )
     v1.get_seed(None)  # tf.compat.v1 uses up an op seed here; later random ops must get the same.
     try:
         factory = internals.dataset_factory(dataset)

@@ -1,6 +1,6 @@
 import numpy as np
 import tensorflow as tf
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import compatdata
@@ -44,6 +44,11 @@ def test_drop_in_reads_what_a_session_reads(pipeline):
     assert len(passes) == 2
 
 
+@example(
+    strategies.Pipeline(strategies.Source("sparse", ()), (strategies.Step("cache"),)),
+    "ready-made",
+    False,
+)
 @given(
     strategies.pipelines(),
     st.sampled_from(["ready-made", "initializable", "one-shot", "function"]),
