@@ -32,8 +32,9 @@ def main() -> bool:
     rows = tf.placeholder(tf.float32, [None, 2])
     dataset = tf.data.Dataset.from_tensor_slices(rows).shuffle(99).cache().repeat().batch(4)
     iterator = dataset.map(tf.square).prefetch(1).make_initializable_iterator()
-    loss = tf.reduce_mean(tf.layers.dense(iterator.get_next(), 1) ** 2)
-    train, feeds = tf.train.AdamOptimizer().minimize(loss), {rows: np.ones((4096, 2))}
+    loss = tf.reduce_sum(iterator.get_next() * tf.Variable(1.0))
+    train = tf.train.GradientDescentOptimizer(1e-6).minimize(loss)
+    feeds = {rows: np.ones((4096, 2))}
     sess = tf.Session()
     sess.run([tf.global_variables_initializer(), iterator.initializer], feeds)
 

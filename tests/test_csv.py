@@ -25,10 +25,19 @@ def read(tf, path, content, **options):
         PLAIN.encode("latin-1"),
         PLAIN.replace("\n", "\r\n\r\n").encode(),
         f"\n{PLAIN}  ".encode(),
+        PLAIN.replace("\n", "\r").encode(),
+        PLAIN.replace("\n", "\r\r").encode("utf-16"),
+        PLAIN.replace("\n", "\r\r\n").encode(),
     ],
 )
-def test_marks_encodings_and_blank_lines_change_nothing(tf, tmp_path, content):
+def test_marks_encodings_line_ends_and_blank_lines_change_nothing(tf, tmp_path, content):
     assert read(tf, tmp_path / "data.csv", content) == ROWS
+
+
+def test_a_line_end_inside_quotes_stays_as_it_is(tf, tmp_path):
+    content = b'a,b\r"x\r\ry",1\r"x\ny",2\r'
+    options = {"column_defaults": [[""], [0]]}
+    assert read(tf, tmp_path / "data.csv", content, **options)["a"] == [b"x\r\ry", b"x\ny"]
 
 
 def test_compressed_and_headless_files_too(tf, tmp_path):

@@ -78,6 +78,12 @@ def test_a_notebook_is_read_across_cells_and_never_run(tmp_path, capsys):
     )
 
 
+def test_the_case_of_an_ending_does_not_matter(scan):
+    notebook = json.dumps({"cells": [{"cell_type": "code", "source": f"{TF}tf.mul"}]})
+    status, findings = scan(**{"OLD.PY": f"{TF}tf.mul", "OLD.IPYNB": notebook})
+    assert (status, len(findings)) == (1, 2)
+
+
 def test_a_failure_is_status_2_and_hides_no_other_finding(scan, tmp_path):
     assert scan() == (2, [])
     status, findings = scan(old="print 'hi'", other=f"{TF}tf.mul")

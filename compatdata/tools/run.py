@@ -76,7 +76,7 @@ def run_path(script: str, arguments: Sequence[str]) -> None:
         return
     text = sources.read(Path(script))[0].removeprefix("\ufeff")
     folder = os.path.dirname(os.path.realpath(path))
-    if script.endswith(".ipynb"):
+    if sources.is_notebook(script):
         cells = sources.code_cells(text)
         _run_cells(script, cells, _new_main(argv, folder))
         return

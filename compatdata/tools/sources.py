@@ -16,6 +16,10 @@ class SourceError(Exception):
     """A file that cannot be read; the message says why."""
 
 
+def is_notebook(path: str | Path) -> bool:
+    return Path(path).suffix.lower() == ".ipynb"
+
+
 def decode(content: bytes) -> tuple[str, str]:
     """The text, and the encoding that gives back the same bytes."""
     for mark, encoding in ((codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be")):

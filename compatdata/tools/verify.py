@@ -17,6 +17,7 @@ from pathlib import Path
 
 from compatdata.testing import _probe
 from compatdata.testing._differences import Comparison
+from compatdata.tools import sources
 from compatdata.tools.progress import Progress
 
 SAME, DIFFERENT = 0, 1
@@ -129,7 +130,7 @@ def _folder(*scripts: str) -> Iterator[Path]:
 
 def verify_runs(program: Program, tf1_python: str | None, rtol: float, atol: float) -> int:
     """Compare every Session.run under the drop-in with `tf.compat.v1`'s, or with real TF1's."""
-    if tf1_python and program.script.endswith(".ipynb"):
+    if tf1_python and sources.is_notebook(program.script):
         raise CannotCompare("--reference takes a script. Export the notebook as one first.")
     with _folder(program.script) as folder:
         reference, ours = _Side("reference", folder), _Side("compatdata", folder)

@@ -1,7 +1,8 @@
 """`make_csv_dataset` for files as people save them.
 
-TF1 took a byte order mark for part of the first name, refused blank lines, and read a file with
-another separator as one column. A file with the first two is read through a tidied copy.
+TF1 took a byte order mark for part of the first name, and refused blank lines and lines that end
+in a bare CR. Such a file is read through a tidied copy. One with another separator, which TF1 read
+as one column, is refused.
 """
 
 import atexit
@@ -25,7 +26,8 @@ _original = tf.compat.v1.data.experimental.make_csv_dataset
 _SEPARATORS = (",", ";", "\t", "|")
 _CHUNK_BYTES = 2**20
 _SAMPLE_ROWS = 20
-_BLANK_LINE = re.compile(rb"\n *\r?\n")
+_BLANK_LINE = re.compile(rb"\n *\r?\n|\r\r\n")
+_FIRST_LINE_ENDS_IN_CR = re.compile(r'(?:[^"\r\n]|"[^"]*")*\r+[^\r\n]')
 
 
 @functools.wraps(_original)
@@ -66,6 +68,8 @@ class _CsvFile:
         with self._open() as file:
             self._head = file.read(_CHUNK_BYTES)
         self._encoding = self._foreign_encoding()
+        self._head_text = self._head.decode(self._encoding or "utf-8", "replace")
+        self._line_end = "\r" if _FIRST_LINE_ENDS_IN_CR.match(self._head_text.lstrip()) else "\n"
         self._keeps_blanks = self._blanks_are_values()
 
     def _open(self) -> Any:
@@ -102,12 +106,11 @@ class _CsvFile:
         )
 
     def _sample(self, separator: str) -> list[list[str]]:
-        text = self._head.decode(self._encoding or "utf-8", "replace")
-        lines = io.StringIO(text, newline=None).readlines()
+        lines = io.StringIO(self._head_text, newline=None).readlines()
         if len(self._head) == _CHUNK_BYTES:
             lines.pop()
         quoting: Any = csv.QUOTE_MINIMAL if self._options["use_quote_delim"] else csv.QUOTE_NONE
-        rows = csv.reader(self._without_blanks(lines), delimiter=separator, quoting=quoting)
+        rows = csv.reader(self._tidied(lines), delimiter=separator, quoting=quoting)
         try:
             return list(itertools.islice(rows, _SAMPLE_ROWS))
         except csv.Error:
@@ -136,13 +139,15 @@ class _CsvFile:
                 f"name(s) for {width} columns. If a title stands above the header, remove it."
             )
 
-    def _without_blanks(self, lines: Iterable[str]) -> Iterator[str]:
+    def _tidied(self, lines: Iterable[str]) -> Iterator[str]:
+        """Without blank lines and bare CRs, except inside a quoted value."""
         quoted = False
         for line in lines:
-            if quoted or self._keeps_blanks or line.strip(" \r\n"):
-                yield line
+            if not (quoted or self._keeps_blanks or line.strip(" \r\n")):
+                continue
             if self._options["use_quote_delim"] and line.count('"') % 2:
                 quoted = not quoted
+            yield line if quoted else line.rstrip("\r\n") + "\n"
 
     def _has_blank_line(self) -> bool:
         with self._open() as file:
@@ -154,7 +159,8 @@ class _CsvFile:
         return bool(re.search(rb"\n +\Z", tail))
 
     def readable_path(self) -> str:
-        if self._encoding is None and (self._keeps_blanks or not self._has_blank_line()):
+        is_plain = self._encoding is None and self._line_end == "\n"
+        if is_plain and (self._keeps_blanks or not self._has_blank_line()):
             return self._path
         path = os.path.join(tempfile.mkdtemp(dir=_copies_folder()), "tidied.csv")
         # Latin-1 maps each byte to itself, so a file that needs no converting keeps its bytes.
@@ -162,13 +168,15 @@ class _CsvFile:
         open_copy: Any = gzip.open if self._compressed else open
         encoding = "utf-8" if self._encoding else "latin-1"
         with self._open() as source, open_copy(path, "wt", encoding=encoding, **text) as copy:
-            copy.writelines(self._without_blanks(_lines(source, self._encoding or "latin-1")))
+            lines = _lines(source, self._encoding or "latin-1", self._line_end)
+            copy.writelines(self._tidied(lines))
         return path
 
 
-def _lines(file: IO[bytes], encoding: str) -> Iterator[str]:
+def _lines(file: IO[bytes], encoding: str, end: str) -> Iterator[str]:
     chunks, rest = iter(lambda: file.read(_CHUNK_BYTES), b""), ""
     for text in codecs.iterdecode(chunks, encoding, "surrogateescape"):
-        *complete, rest = (rest + text).split("\n")
-        yield from (f"{line}\n" for line in complete)
-    yield rest
+        *complete, rest = (rest + text).split(end)
+        yield from (line + end for line in complete)
+    if rest:
+        yield rest

@@ -37,7 +37,7 @@ class File:
 
     @property
     def is_notebook(self) -> bool:
-        return self.path.suffix == ".ipynb"
+        return sources.is_notebook(self.path)
 
 
 def _is_project_folder(path: Path) -> bool:
@@ -48,7 +48,7 @@ def _is_project_folder(path: Path) -> bool:
 def _walk(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder, onerror=on_error):
         folders[:] = sorted(name for name in folders if _is_project_folder(Path(parent, name)))
-        yield from (Path(parent, name) for name in sorted(names) if name.endswith(_SUFFIXES))
+        yield from (Path(parent, n) for n in sorted(names) if n.lower().endswith(_SUFFIXES))
 
 
 def find(paths: Sequence[str], on_error: Callable[[OSError], None]) -> list[Path]:
