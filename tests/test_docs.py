@@ -27,6 +27,7 @@ def snippets():
 @pytest.mark.parametrize(("code", "printed"), list(snippets()))
 def test_snippet(tf, code, printed, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
+    tf2.random.set_seed(None)  # Seeded eager ops start again, as in a new process.
     (tmp_path / "snippet.py").write_text(code)
     names = {"np": np, "compatdata": compatdata, "tf": tf if code.startswith("# TF1") else tf2}
     runpy.run_path(str(tmp_path / "snippet.py"), names)

@@ -68,6 +68,18 @@ def test_no_patch_shows_outside_a_recording(tf):
         assert tf2_behaviour() == expected
 
 
+def test_what_is_first_made_while_recording_is_still_tf2s():
+    code = """if True:
+        import compatdata.v1 as tf, tensorflow as tf2
+        tf.cond(tf.constant(True), lambda: tf.layers.dense(tf.ones([1, 1]), 1), lambda: 0.0)
+        tf.train.AdamOptimizer().minimize(tf.Variable(1.0))
+        from tf_keras.src import layers
+        print(isinstance(tf2.distribute.get_strategy(), tf2.distribute.Strategy))
+        print(layers.LSTM is layers.LSTMV2)
+    """
+    assert output(python("-c", code)) == ["True", "True"]
+
+
 def test_importing_starts_nothing_and_a_moved_private_api_is_named():
     code = """if True:
         import sys, compatdata

@@ -122,6 +122,8 @@ def record_tensor_operators(
 
 def record_as_tf1() -> None:
     """Make a recording build the graph that TF1 would."""
+    # The process has one default strategy, which would be TF1's if first needed while recording.
+    tf.distribute.get_strategy()
     # Otherwise shapes hold ints, shuffles share state and tf.layers ignores the graph seed.
     tf2._pywrap_tf2 = _Tf2Flag(tf2._pywrap_tf2)
     # Switch and Merge keep the graph flat, so lowering reaches the random ops in a branch.

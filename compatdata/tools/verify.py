@@ -60,6 +60,7 @@ class _Side:
         if side == "tf1":
             command = [python, _probe.__file__]
             environment.pop("PYTHONPATH", None)  # It is this interpreter's.
+            environment.pop("TF2_BEHAVIOR", None)  # Importing TF2 sets it, and TF1 obeys it.
         command += [str(self._log), str(program.max_runs), program.script, *program.arguments]
         with self.stdout.open("wb") as stdout, self._stderr.open("wb") as stderr:
             try:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from types import FunctionType, ModuleType
 from typing import Any
 
-from compatdata._tensorflow import companions
+from compatdata._tensorflow import companions, mode
 from compatdata.recording import adopt
 from compatdata.v1 import _support
 from compatdata.v1._arguments import with_tf1_parameters
@@ -30,8 +30,9 @@ class UnsupportedError(AttributeError):
 
 def _load(source: str) -> Any:
     module, _, attribute = source.partition(":")
-    companions.prepare(module)
-    found = importlib.import_module(module, _PACKAGE)
+    with mode.eager():  # tf-keras picks some classes for the whole process as it is imported.
+        companions.prepare(module)
+        found = importlib.import_module(module, _PACKAGE)
     return getattr(found, attribute) if attribute else found
 
 

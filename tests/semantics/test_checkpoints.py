@@ -31,7 +31,8 @@ def test_our_checkpoint_has_tf1s_names_shapes_and_types(tf, tmp_path):
 
 
 @needs_tf1
-def test_tf1_resumes_from_our_checkpoint(tf, tmp_path):
+def test_tf1_resumes_from_our_checkpoint(tf, tmp_path, monkeypatch):
+    monkeypatch.delenv("TF2_BEHAVIOR", raising=False)
     path = str(tmp_path / "model")
     expected = checkpoints.save(tf, path)
     code = f"import tensorflow, probes.checkpoints as c; print(c.resume(tensorflow, {path!r}))"
