@@ -71,7 +71,7 @@ def spread(ratios: Sequence[float]) -> str:
 def report(title: str, timings: Timings, baseline: str = "session") -> None:
     ratios = [f"{n} {spread(speedups(timings, n, baseline))}" for n in timings if n != baseline]
     microseconds = statistics.median(timings[baseline]) * 1e6
-    print(f"{title:20} {baseline} {microseconds:8.0f} µs | {' | '.join(ratios)}", flush=True)
+    print(f"{title:21} {baseline} {microseconds:8.0f} µs | {' | '.join(ratios)}", flush=True)
 
 
 def steady_state(sides: Mapping[str, Side], rounds: int, seconds: float) -> dict[str, Timings]:
@@ -91,16 +91,16 @@ def steady_state(sides: Mapping[str, Side], rounds: int, seconds: float) -> dict
 
 
 def first_runs(sides: Mapping[str, Side]) -> None:
-    for op_count, repeats in ((5_000, 5), (50_000, 1)):
-        runs = [
-            [sides[name].ask("first_run", op_count) for name in ("session", "compatdata")]
-            for _ in range(repeats)
-        ]
-        (theirs, their_loss, ops), (ours, our_loss, _) = np.median(runs, axis=0)
-        np.testing.assert_allclose(our_loss, their_loss, rtol=1e-5)
-        print(
-            f"first run, {ops:.0f} ops: session {theirs:.2f} s, compatdata {ours:.2f} s", flush=True
-        )
+    for op_count, repeats in ((5_000, 9), (50_000, 3)):
+        timings: Timings = {"session": [], "compatdata": []}
+        for _ in range(repeats):
+            losses = []
+            for name, values in timings.items():
+                seconds, loss, ops = sides[name].ask("first_run", op_count)
+                values.append(seconds)
+                losses.append(loss)
+            np.testing.assert_allclose(*losses, rtol=1e-5)
+        report(f"first run, {ops} ops", timings)
 
 
 def peak_memory() -> None:

@@ -4,6 +4,7 @@ The definition is written directly. Tracing an import under `tf.function` would 
 dependencies, which break TF1's while loops and reorder its variable reads.
 """
 
+import functools
 import itertools
 import weakref
 from collections.abc import Callable, Iterable, Iterator
@@ -30,8 +31,15 @@ class Registered:
         weakref.finalize(self, runtime.remove_function, self.name).atexit = False
 
 
+@functools.cache
+def _takes_functions(op: str) -> bool:
+    return any("func" in attr.type for attr in internals.op_definition(op).attr)
+
+
 def function_references(node: NodeDef) -> Iterator[Any]:
     """The attributes through which a node names other functions."""
+    if internals.op_definition(node.op) and not _takes_functions(node.op):
+        return
     for value in node.attr.values():
         if value.HasField("func"):
             yield value.func
@@ -96,29 +104,30 @@ class Library:
         self.definitions.clear()
 
 
-def _output_names(node: NodeDef, signature: Any) -> list[str]:
-    names = []
+def _output_name(node: NodeDef, signature: Any, index: int) -> str:
+    """A function names a tensor by its op's output argument, which may be a list."""
     for output in signature.output_arg:
         count = 1
         if output.number_attr:
             count = node.attr[output.number_attr].i
         elif output.type_list_attr:
             count = len(node.attr[output.type_list_attr].list.type)
-        names += [f"{node.name}:{output.name}:{index}" for index in range(count)]
-    return names
+        if index < count:
+            return f"{node.name}:{output.name}:{index}"
+        index -= count
+    raise IndexError(f"{node.name!r} has too few outputs.")
 
 
 def define(program: Program, library: Library) -> internals.FunctionDef:
     """The program as a function definition with a name of its own."""
-    outputs = {argument.name: [argument.name] for argument in program.arguments}
-    for name, node in program.nodes.items():
-        outputs[name] = _output_names(node, library.signature(node.op))
 
+    @functools.cache
     def rename(tensor_name: str) -> str:
-        if tensor_name[0] == "^":
-            return tensor_name
         name, _, index = tensor_name.partition(":")
-        return outputs[name][int(index or 0)]
+        if name not in program.nodes:  # An argument or a control input.
+            return name
+        node = program.nodes[name]
+        return _output_name(node, library.signature(node.op), int(index or 0))
 
     definition = internals.FunctionDef()
     signature = definition.signature

@@ -39,6 +39,9 @@ class State:
         function_config = runtime.function_config()
         function_config.graph_options.MergeFrom(config.graph_options)
         function_config.allow_soft_placement = True
+        rewrites = function_config.graph_options.rewrite_options
+        if self._gpus is None and not rewrites.cpu_layout_conversion:
+            rewrites.layout_optimizer = rewrites.OFF  # It would study the graph and change nothing.
         self._config = function_config.SerializeToString()
 
     def function(self, program: Program, executor: str = "") -> Function:
