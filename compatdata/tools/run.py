@@ -15,7 +15,8 @@ from typing import Any
 from compatdata.tools import sources
 from compatdata.tools.importer import install
 
-_OUR_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
+# Our folder, and runpy as Python 3.10 and later ones name it.
+_HIDDEN = (os.path.dirname(os.path.dirname(__file__)) + os.sep, runpy.__file__, "<frozen runpy")
 # These set up the notebook's front end, which a run from the command line does not have.
 _FRONT_END_MAGICS = (
     *("%matplotlib", "%config", "%load_ext", "%reload_ext", "%autoreload"),
@@ -33,7 +34,7 @@ def _hide_our_frames(error: BaseException | None, seen: set[int]) -> None:
         entry = entry.tb_next
     shown = None
     for entry in reversed(entries):
-        if not entry.tb_frame.f_code.co_filename.startswith((_OUR_FOLDER, "<frozen runpy")):
+        if not entry.tb_frame.f_code.co_filename.startswith(_HIDDEN):
             shown = types.TracebackType(shown, entry.tb_frame, entry.tb_lasti, entry.tb_lineno)
     error.__traceback__ = shown
     _hide_our_frames(error.__cause__, seen)
