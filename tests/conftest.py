@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, Phase, settings
 _shared = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 # The quick profile does not shrink: at a tenth of a second a try, that takes minutes.
 settings.register_profile(
-    "quick", max_examples=40, derandomize=True, phases=[Phase.generate], **_shared
+    "quick", max_examples=40, derandomize=True, phases=[Phase.explicit, Phase.generate], **_shared
 )
 
 settings.register_profile("long", max_examples=4600, derandomize=False, **_shared)

@@ -76,6 +76,12 @@ def test_near_misses_and_tf2_files_are_left_alone(tmp_path, source):
     assert migrated(tmp_path, source.encode()).decode() == source
 
 
+@pytest.mark.parametrize("use", ["tf.keras.Sequential().predict_classes(x)", "tf.keras.wrappers"])
+def test_what_keras_has_dropped_marks_a_file_as_tf1(tmp_path, use):
+    after = migrated(tmp_path, f"import tensorflow as tf\n{use}".encode())
+    assert after.decode() == f"import {V1} as tf\n{use}"
+
+
 @pytest.mark.parametrize(
     ("start", "encoding"),
     [("\ufeff", "utf-8"), ("# coding: latin-1\r\n", "latin-1"), ("", "latin-1")],

@@ -110,6 +110,35 @@ def test_removed_names_come_back_with_one_notice_and_a_switch(tmp_path):
     assert "AttributeError" in refused.stderr
 
 
+def test_numpy_takes_what_it_used_to(tmp_path):
+    script = """
+        import numpy as np, tensorflow as tf
+        from numpy.random import permutation
+        a, b, sess = tf.constant(2.0), tf.Variable(3.0), tf.Session()
+        sess.run(b.initializer)
+        print(*sess.run([np.sum([a, b]), np.prod([tf.size([a, b]), 3])]))
+        print(np.shape([[a, b], [b, a]]), np.array([a, a])[1] is a)
+        rows = [np.ones(1), np.ones(2)]
+        print(len(permutation(rows)), np.random.choice(rows, 3).shape, np.take(rows, 1))
+        print(np.concatenate([rows, rows]).shape, np.mean([rows, rows], axis=0).tolist())
+        loss = sess.run(tf.constant([2.5]))
+        print("%.2f %d" % (loss, loss), float(loss), int(loss), float(np.array(1)))
+        for call in ("float(np.ones(2))", "np.array(rows, float)", "np.mean(a)"):
+            try:
+                eval(call)
+            except Exception as error:
+                print(type(error).__name__)
+    """
+    assert output(compatdata("run", write(tmp_path / "main.py", script))) == [
+        "5.0 6",
+        "(2, 2) True",
+        "2 (3,) [1. 1.]",
+        "(4,) [array([1.]), array([1., 1.])]",
+        "2.50 2 2.5 2 1.0",
+        *("TypeError", "ValueError", "NotImplementedError"),
+    ]
+
+
 @pytest.mark.parametrize(
     "content",
     [

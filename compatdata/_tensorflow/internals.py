@@ -172,6 +172,16 @@ def register_python_function(python_function: Callable[..., Any]) -> str:
     return _python_functions.insert(python_function)
 
 
+def keep_with_outermost_graph(python_function: Callable[..., Any]) -> None:
+    """A py_func in a `map` must outlive the dataset object, whose ops stay in the graph."""
+    graph = ops.get_default_graph()
+    while graph.building_function:
+        graph = graph._outer_graph if isinstance(graph, function._FuncGraph) else graph.outer_graph
+    if not hasattr(graph, "_py_funcs_used_in_graph"):
+        graph._py_funcs_used_in_graph = []
+    graph._py_funcs_used_in_graph.append(python_function)
+
+
 def variable_from_handle(handle: tf.Tensor, **description: Any) -> tf.Variable:
     """A `tf.Variable` over a named resource, which is freed with it."""
     variable = empty_variable(**description)

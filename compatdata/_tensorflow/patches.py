@@ -29,6 +29,10 @@ _REDIRECTS: dict[str, tuple[Any, str]] = {
     "from_generator": (from_generator_op, "_from_generator"),
     # TF1 took an int32 tensor for num_parallel_calls.
     "parallel map": (map_op._ParallelMapDataset, "__init__"),
+    # TF1 took `28 / 2` for a dimension.
+    "dimension": (tf.compat.v1.Dimension, "__init__"),
+    # NumPy 2 gives some of a py_func's results another width than the one declared.
+    "py_func": (script_ops, "py_func_common"),
     # A py_function's body runs on another thread, where legacy calls must be eager.
     "py_function": (script_ops.EagerFunc, "__init__"),
     # Supervisor's threads save checkpoints, which takes graph mode.
@@ -106,7 +110,7 @@ def record_tensor_operators(
 
         setattr(ops.SymbolicTensor, name, operator)
 
-    for name in _OPERATORS:
+    for name in (*_OPERATORS, "set_shape"):
         if hasattr(tf.Tensor, name):
             patch(name)
 

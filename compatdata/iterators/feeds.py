@@ -1,5 +1,6 @@
 """TF1's rules for turning a fed value into a tensor."""
 
+import contextlib
 from typing import Any
 
 import numpy as np
@@ -33,8 +34,17 @@ def cast_feed(value: Any, dtype: tf.DType, name: str) -> np.ndarray:
             "feed its result."
         ) from symbolic
     except (TypeError, ValueError) as problem:
+        with contextlib.suppress(TypeError, ValueError):
+            return _from_mixed_scalars(value, numpy_type)
         kind = TypeError if isinstance(problem, TypeError) else ValueError
         raise kind(f"Cannot feed {name!r}, which holds {dtype.name}: {problem}") from None
+
+
+def _from_mixed_scalars(value: Any, numpy_type: Any) -> np.ndarray:
+    """Among numbers, TF1's NumPy took an array of one element for a number."""
+    items = np.array(value, dtype=object)
+    numbers = [item.item() if isinstance(item, np.ndarray) else item for item in items.flat]
+    return np.array(numbers, numpy_type).reshape(items.shape)
 
 
 def _holds(numpy_type: Any, number: int) -> bool:

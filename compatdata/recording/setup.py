@@ -6,9 +6,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from compatdata._tensorflow import internals, mode, patches
-from compatdata.recording import calls
-from compatdata.recording.shapes import as_legacy_shape
+from compatdata._tensorflow import patches
+from compatdata.recording import calls, python_ops
+from compatdata.recording.shapes import as_legacy_shape, new_dimension
 
 
 def _add_to_collection(graph: tf.Graph, name: str, value: Any) -> None:
@@ -21,14 +21,6 @@ def _add_to_collection(graph: tf.Graph, name: str, value: Any) -> None:
 def _new_graph(initialize: Callable[..., None], graph: tf.Graph) -> None:
     initialize(graph)
     calls.adopt(graph)
-
-
-def _new_py_function(initialize: Callable[..., None], op: Any, body: Any, *args: Any) -> None:
-    def eager_body(*inputs: Any) -> Any:
-        with mode.recording(), internals.eager_mode():
-            return body(*inputs)
-
-    initialize(op, eager_body, *args)
 
 
 def _new_looper(initialize: Callable[..., None], thread: Any, *args: Any, **kwargs: Any) -> None:
@@ -51,7 +43,9 @@ Graph = calls.twin(tf.Graph)
 patches.record_as_tf1()
 patches.record_tensor_operators(calls.is_recorded, calls.recorded, as_legacy_shape)
 patches.redirect("new graph", _new_graph)
-patches.redirect("py_function", _new_py_function)
+patches.redirect("dimension", new_dimension)
+patches.redirect("py_func", python_ops.py_func)
+patches.redirect("py_function", python_ops.new_py_function)
 patches.redirect("looper thread", _new_looper)
 warnings.filterwarnings("ignore", "Seed .* from outer graph", module=r"compatdata\.")
 # Each use of tf.layers and slim would warn about a line that is not the user's.

@@ -4,7 +4,19 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import tensorflow as tf
+
+from compatdata._tensorflow import mode
+
+
+def new_dimension(initialize: Callable[..., None], dimension: Any, value: Any) -> None:
+    """Code from Python 2 divides sizes with `/`, and TF1 took the result if it was whole."""
+    if isinstance(value, float | np.floating):
+        if not float(value).is_integer():
+            raise ValueError(f"Ambiguous dimension: {value}. Divide sizes with // instead of /.")
+        value = int(value)
+    initialize(dimension, value)
 
 
 class _AnyShape(type(tf.TensorShape)):  # type: ignore[misc]
@@ -25,6 +37,10 @@ class TensorShape(tf.TensorShape, metaclass=_AnyShape):
 
     __slots__ = ()
     _v2_behavior = False
+
+    def __init__(self, dims: Any) -> None:
+        with mode.recording():
+            super().__init__(dims)
 
     __getitem__ = _returning_legacy_shapes(tf.TensorShape.__getitem__)
     __add__ = _returning_legacy_shapes(tf.TensorShape.__add__)

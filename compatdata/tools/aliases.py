@@ -1,15 +1,15 @@
 """Names that NumPy and Python have removed since TF1, and that the runner puts back."""
 
 import collections.abc
-import ctypes
 import functools
-import gc
 import importlib
 import operator
 import sys
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any
+
+from compatdata.tools import old_numpy
 
 # Each removed name and what it stood for. `migrate` writes the second in place of the first.
 RENAMED = {
@@ -47,7 +47,7 @@ REBUILT: dict[str, tuple[Callable[[Any], Any], str]] = {
     "numpy.math": (lambda np: importlib.import_module("math"), "the math module"),
 }
 
-MODULES = {name.partition(".")[0] for name in RENAMED}
+MODULES = {"numpy.random", *(name.partition(".")[0] for name in RENAMED)}
 
 _noticed: list[str] = []
 
@@ -57,67 +57,18 @@ def _notice(name: str) -> None:
         _noticed.append(name)
         print(
             f"compatdata: {name} no longer exists, so it and others like it are supplied for this "
-            "run. `compatdata scan` lists them; --no-aliases turns this off.",
+            "run. `compatdata scan` lists those it can see; --no-aliases turns this off.",
             file=sys.stderr,
         )
-
-
-def _allowing_ragged_rows(convert: Callable[..., Any]) -> Callable[..., Any]:
-    @functools.wraps(convert)
-    def lenient(*args: Any, **kwargs: Any) -> Any:
-        try:
-            return convert(*args, **kwargs)
-        except ValueError as problem:
-            if "inhomogeneous" not in str(problem) or len(args) > 1 or kwargs.get("dtype"):
-                raise
-        _notice("np.array of unequal rows without dtype=object")
-        return convert(*args, **{**kwargs, "dtype": object})
-
-    return lenient
-
-
-def _allowing_bytes(parse_text: Callable[..., Any]) -> Callable[..., Any]:
-    @functools.wraps(parse_text)
-    def fromstring(string: Any, dtype: Any = float, count: int = -1, sep: str = "") -> Any:
-        if sep:
-            return parse_text(string, dtype, count, sep=sep)
-        _notice("np.fromstring for bytes")
-        data = string.encode() if isinstance(string, str) else string
-        return sys.modules["numpy"].frombuffer(data, dtype, count).copy()
-
-    return fromstring
-
-
-_MORE_LENIENT = {
-    "numpy.array": _allowing_ragged_rows,
-    "numpy.asarray": _allowing_ragged_rows,
-    "numpy.fromstring": _allowing_bytes,
-}
-
-
-def _restore_tostring(np: Any) -> None:
-    """Nearly every TF1 program that writes TFRecords calls this."""
-
-    def tostring(array: Any, order: str = "C") -> bytes:
-        _notice("ndarray.tostring")
-        return array.tobytes(order)
-
-    # A C type refuses new attributes, so go to the dict behind its read-only view.
-    gc.get_referents(vars(np.ndarray))[0]["tostring"] = tostring
-    ctypes.pythonapi.PyType_Modified(ctypes.py_object(np.ndarray))
 
 
 @functools.cache
 def with_removed_names(module: ModuleType) -> ModuleType:
     """What legacy code gets for this module. Libraries keep the real one."""
     prefix = f"{module.__name__}."
-    lenient = {
-        path.removeprefix(prefix): adapt(getattr(module, path.removeprefix(prefix)))
-        for path, adapt in _MORE_LENIENT.items()
-        if path.startswith(prefix)
-    }
-    if module.__name__ == "numpy" and not hasattr(module.ndarray, "tostring"):
-        _restore_tostring(module)
+    lenient = old_numpy.lenient_functions(module, _notice)
+    if module.__name__ == "numpy":
+        old_numpy.restore_array_methods(module, _notice)
 
     class StandIn(ModuleType):
         def __getattribute__(self, name: str) -> Any:
@@ -125,6 +76,8 @@ def with_removed_names(module: ModuleType) -> ModuleType:
             if name in lenient and "numba" not in sys.modules:
                 return lenient[name]
             path = prefix + name
+            if path in MODULES and "numba" not in sys.modules:
+                return with_removed_names(getattr(module, name))
             if (path not in RENAMED and path not in REBUILT) or name in vars(module):
                 return getattr(module, name)
             _notice(path)

@@ -25,7 +25,9 @@ class Rule(NamedTuple):
 
 
 UNSUPPORTED = Rule("CD001", BLOCKER, "errors", "{}")
-UNKNOWN = Rule("CD002", BLOCKER, "errors", "tf.{} is in neither TF 1.15 nor the drop-in.")
+UNKNOWN = Rule(
+    "CD002", BLOCKER, "errors", "tf.{} is not in TF 1.15's public API, nor in the drop-in."
+)
 ONE_SHOT = Rule("CD101", ITERATOR, "one-shot", "one-shot iterator: use compatdata.OneShotIterator")
 INITIALIZABLE = Rule(
     "CD102",

@@ -12,7 +12,7 @@ from typing import Any
 
 from compatdata._tensorflow import companions, mode
 from compatdata.recording import adopt
-from compatdata.v1 import _support
+from compatdata.v1 import _keras, _support
 from compatdata.v1._arguments import with_tf1_parameters
 
 TF1_VERSION = "1.15.5"
@@ -33,6 +33,8 @@ def _load(source: str) -> Any:
     with mode.eager():  # tf-keras picks some classes for the whole process as it is imported.
         companions.prepare(module)
         found = importlib.import_module(module, _PACKAGE)
+        if module.startswith("tf_keras"):
+            _keras.adapt()
     return getattr(found, attribute) if attribute else found
 
 

@@ -26,6 +26,30 @@ _SLIM_LAYERS = tuple(
 )
 _FRAMEWORK_OPS = ("tf_slim.ops.variables", "tf_slim.ops.arg_scope")
 
+# Keras has regrouped its private modules. The public API has the classes that TF1 meant.
+_KERAS_MODULES = {
+    **{
+        name: (f"{KERAS}.{name}", f"tf_keras.src.{name}")
+        for name in (
+            "activations callbacks constraints initializers layers losses metrics models "
+            "optimizers regularizers utils"
+        ).split()
+    },
+    **{
+        f"layers.{name}": (f"{KERAS}.layers",)
+        for name in (
+            "advanced_activations convolutional convolutional_recurrent core cudnn_recurrent "
+            "dense_attention embeddings local merge noise normalization pooling recurrent wrappers"
+        ).split()
+    },
+    "layers.normalization_v2": ("tf_keras.layers",),
+    "layers.recurrent_v2": ("tf_keras.layers",),
+    "engine": ("tf_keras.src.engine", Only(f"{KERAS}.layers", "Input InputLayer InputSpec Layer")),
+    "engine.base_layer": ("tf_keras.src.engine.base_layer", Only(f"{KERAS}.layers", "InputSpec")),
+    "optimizer_v2": ("tf_keras.src.optimizers.legacy",),
+    "optimizer_v2.learning_rate_schedule": (f"{KERAS}.optimizers.schedules",),
+}
+
 # Each namespace, with its sources in the order searched. One that is not listed here has the
 # attribute or submodule of that name in its parent's sources.
 MODULES: dict[str, tuple[str | Only, ...]] = {
@@ -40,7 +64,7 @@ MODULES: dict[str, tuple[str | Only, ...]] = {
     "tools": ("tensorflow.tools",),
     "python": (PYTHON, V1),
     "python.keras": (KERAS, "tf_keras.src"),
-    "python.keras.layers": (f"{KERAS}.layers", "tf_keras.src.layers"),
+    **{f"python.keras.{path}": sources for path, sources in _KERAS_MODULES.items()},
     "python.layers": ("tf_keras.src.legacy_tf_layers", f"{PYTHON}.layers"),
     "python.layers.layers": (LAYERS,),
     "python.ops.rnn_cell": (CELLS,),
@@ -54,6 +78,9 @@ MODULES: dict[str, tuple[str | Only, ...]] = {
     "python.ops.array_ops": (f"{PYTHON}.ops.array_ops", V1),
     "python.ops.control_flow_ops": (f"{PYTHON}.ops.control_flow_ops", V1),
     "python.ops.math_ops": (f"{PYTHON}.ops.math_ops", V1),
+    "python.ops.nn": (f"{PYTHON}.ops.nn", f"{V1}.nn"),
+    "python.ops.standard_ops": (f"{PYTHON}.ops.standard_ops", V1),
+    "python.framework.graph_util_impl": (f"{PYTHON}.framework.graph_util_impl", f"{V1}.graph_util"),
     "python.ops.random_ops": (f"{PYTHON}.ops.random_ops", V1),
     "python.ops.resource_variable_ops": (
         f"{PYTHON}.ops.resource_variable_ops",
@@ -67,7 +94,7 @@ MODULES: dict[str, tuple[str | Only, ...]] = {
         f"{PYTHON}.ops.ref_variable",
     ),
     "python.data.ops.dataset_ops": (
-        Only(f"{V1}.data", "Dataset"),
+        Only(f"{V1}.data", "Dataset Options"),
         f"{PYTHON}.data.ops.dataset_ops",
     ),
     "python.framework.graph_util": (f"{V1}.graph_util",),
@@ -75,6 +102,8 @@ MODULES: dict[str, tuple[str | Only, ...]] = {
     "python.pywrap_tensorflow": (Only(f"{V1}.train", "NewCheckpointReader"),),
     "pywrap_tensorflow": (Only(f"{V1}.train", "NewCheckpointReader"),),
     "python.training.training": (f"{V1}.train",),
+    "python.training.training_ops": (f"{PYTHON}.ops.gen_training_ops",),
+    "python.training.gen_training_ops": (f"{PYTHON}.ops.gen_training_ops",),
     "examples": (),
     "examples.tutorials": (),
     "examples.tutorials.mnist": (),
@@ -163,6 +192,7 @@ ALIASES = {
     "contrib.framework.nest.is_sequence": f"{PYTHON}.util.nest:is_nested",
     "python.util.nest.is_sequence": f"{PYTHON}.util.nest:is_nested",
     "python.data.util.nest.is_sequence": f"{PYTHON}.data.util.nest:is_nested",
+    "python.layers.base.InputSpec": f"{KERAS}.layers:InputSpec",
     "python.ops.control_flow_ops.division": "__future__:division",
     "python.framework.tensor_shape.scalar": "._shapes:scalar",
     "python.framework.tensor_shape.vector": "._shapes:vector",
@@ -185,6 +215,7 @@ REPLACEMENTS = {
     "disable_v2_tensorshape": "._switches:already_so",
     "enable_eager_execution": "._switches:enable_eager_execution",
     "enable_resource_variables": "._switches:enable_resource_variables",
+    "train.Int64List": "._features:Int64List",
 }
 
 # These build no ops, and either inspect their caller or run the user's whole program.
@@ -228,6 +259,8 @@ UNSUPPORTED_MODULES = {
     "contrib.summary": "tf.summary",
     "contrib.tensor_forest": "TensorFlow Decision Forests",
     "contrib.tpu": "tf.distribute.TPUStrategy",
+    "keras.wrappers": "SciKeras",
+    "python.keras.wrappers": "SciKeras",
     "python.debug": "tf.debugging",
 }
 UNSUPPORTED_NAMES = {
@@ -245,5 +278,20 @@ UNSUPPORTED_NAMES = {
     "enable_v2_behavior": _TF2_ITSELF,
     "enable_v2_tensorshape": _TF2_ITSELF,
     "get_session_handle": "a tf.Variable",
+    "keras.experimental.LinearCosineDecay": "keras.optimizers.schedules",
+    "keras.experimental.NoisyLinearCosineDecay": "keras.optimizers.schedules",
+    "keras.experimental.PeepholeLSTMCell": "",
+    "keras.experimental.export_saved_model": "Model.export",
+    "keras.experimental.load_from_saved_model": "tf.saved_model.load",
+    "keras.experimental.terminate_keras_multiprocessing_pools": "",
+    **{
+        f"{keras}.utils.{name}": advice
+        for keras in ("keras", "python.keras")
+        for name, advice in [
+            ("HDF5Matrix", "h5py, with tf.data.Dataset.from_generator"),
+            ("convert_all_kernels_in_model", ""),
+            ("multi_gpu_model", "tf.distribute.MirroredStrategy"),
+        ]
+    },
     "train.Server": "tf.distribute",
 }

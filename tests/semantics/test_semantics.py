@@ -15,8 +15,11 @@ RECORDED = json.loads(Path(__file__).with_name("tf1.15.json").read_text())
 FOLLOWS_TF1 = {
     *"CP2a CP2d ER1f ER1i FD1q GN1a GN1c GN2a GN2b SH3f SH3g ST1e SV1g".split(),
     *("int32_parallel_calls", "keras_layers", "positional_names"),
+    *("float_dimensions", "py_func_widths", "flags_as_features", "mixed_scalars_fed"),
+    "keras_predict_classes",
 }
 FOLLOWS_COMPAT_V1 = {
+    "standardized_bytes",
     *"CP2f CS1j GN2d RN1c RN1d RN1e RN1f RN1k RN2a RN2d RN2f".split(),
     *"SH1f SH1g SH1h SH2a SH2e SH2f SH4b SH5b shuffle_repeated_no_times".split(),
 }
@@ -24,6 +27,7 @@ FIRST, SECOND = {"a": [1], "b": [2]}, {"a": [3], "b": [4]}
 FOLLOWS_NEITHER = {
     "CS1a": [[FIRST], [[{"b": [2]}, [1]]], [FIRST]],
     "CS1d": [[FIRST, SECOND], [FIRST], [FIRST, SECOND]],
+    "py_func_of_another_width": [[1.0]],
     "CS1e": ["ValueError", [{"a": ["b:1,5"], "b": [2]}]],
 }
 

@@ -51,6 +51,12 @@ def _has(version: str, name: str) -> bool:
     return True
 
 
+def _is_left_out(name: str) -> bool:
+    from compatdata.v1 import _support
+
+    return is_under(name, *_support.UNSUPPORTED_MODULES, *_support.UNSUPPORTED_NAMES)
+
+
 @dataclass(eq=False)
 class Module:
     file: files.File
@@ -96,6 +102,8 @@ class Module:
         ):
             return "tf1"
         uses_keras = any(is_under(path, "tensorflow.keras", "keras") for path in self.paths)
+        if uses_keras and ("predict_classes" in self.methods or any(map(_is_left_out, used))):
+            return "tf1"
         return "likely tf2" if uses_keras or self.methods & _TF2_METHODS else "either"
 
     @staticmethod

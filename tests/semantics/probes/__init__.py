@@ -3,7 +3,18 @@
 A probe is a function of `tf`, named for its case. Those of a group share a two-letter prefix.
 """
 
-from . import advancing, captures, contrib, feeds, files, life_cycle, ordering, sessions, wide
+from . import (
+    advancing,
+    captures,
+    contrib,
+    feeds,
+    files,
+    habits,
+    life_cycle,
+    ordering,
+    sessions,
+    wide,
+)
 from .tools import PROBES, observe
 
 __all__ = [
@@ -13,6 +24,7 @@ __all__ = [
     "contrib",
     "feeds",
     "files",
+    "habits",
     "life_cycle",
     "observe",
     "ordering",
