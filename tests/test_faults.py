@@ -1,6 +1,7 @@
 """Threads, time-outs, interruptions and broken inputs."""
 
 import concurrent.futures
+import os
 import signal
 import subprocess
 import sys
@@ -14,7 +15,7 @@ import tensorflow as tf2
 import compatdata
 from compatdata._tensorflow import runtime
 from tests.helpers import compatdata as command
-from tests.helpers import output, write
+from tests.helpers import output, python, write
 
 
 def on_eight_threads(work):
@@ -248,3 +249,14 @@ def test_data_too_large_to_copy_is_refused_with_the_fix(tf, monkeypatch):
         tf.data.Dataset.from_tensor_slices(np.ones(200)).make_one_shot_iterator()
     with pytest.raises(ValueError, match=r"2 GB.*Pass a function"):
         compatdata.OneShotIterator(tf2.data.Dataset.from_tensor_slices(np.ones(200)).shuffle(9))
+
+
+def test_seeded_samplers_do_not_wait_for_the_pool_that_they_fill():
+    code = """if True:
+        import compatdata.v1 as tf
+        shuffles = [tf.random_shuffle(tf.range(5), seed=1) for _ in range(4)]
+        options = tf.RunOptions(timeout_in_ms=60_000)
+        print(*tf.Session().run(shuffles, options=options))
+    """
+    finished = python("-c", code, env={**os.environ, "TF_NUM_INTEROP_THREADS": "1"})
+    assert output(finished) == [" ".join(["[2 4 0 3 1]"] * 4)]
