@@ -182,3 +182,24 @@ def test_mistakes_are_named(tf, mistake, error, words):
 def test_importing_what_is_left_out_names_it_too():
     with pytest.raises(ImportError, match=r"tf\.contrib\.seq2seq\.BasicDecoder is not supported"):
         from compatdata.v1.contrib.seq2seq import BasicDecoder  # noqa: F401
+
+
+def test_tf1s_eager_mode_has_dimensions_hashes_and_keras_names(tf):
+    tf.enable_eager_execution()
+    x = tf.ones([4, 2]) * 2
+    assert (x.shape[0].value, x[0].get_shape()[0].value, {x: 1}[x]) == (4, 2, 1)
+    model = tf.keras.Sequential([tf.keras.layers.Dense(2)])
+    model.compile("sgd", "mse", ["accuracy", "mae"])
+    history = model.fit(x, x, verbose=0).history
+    assert sorted(history) == ["acc", "loss", "mean_absolute_error"]
+    tf.disable_eager_execution()
+    assert type(x.shape[0]) is int
+
+
+def test_a_samplers_stream_outlives_tf2s_set_seed(tf):
+    def orders(between):
+        sess = tf.Session()
+        return [between() or sess.run(shuffled).tolist() for _ in range(3)]
+
+    shuffled = tf.random_shuffle(tf.range(9), seed=1)
+    assert orders(lambda: tf2.random.set_seed(None)) == orders(lambda: None)

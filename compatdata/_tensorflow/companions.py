@@ -16,6 +16,14 @@ _THINNED_MODULES = {
     f"tensorflow.python.{name}"
     for name in ("framework.ops", "ops.array_ops", "ops.control_flow_ops", "ops.variable_scope")
 }
+_TF1_METRIC_NAMES = {
+    "accuracy": "acc",
+    "crossentropy": "ce",
+    "mae": "mean_absolute_error",
+    "mape": "mean_absolute_percentage_error",
+    "mse": "mean_squared_error",
+    "msle": "mean_squared_logarithmic_error",
+}
 
 
 class _WithPublicNames:
@@ -60,6 +68,16 @@ class _BackendWithoutCellScope:
 def keep_tf1_names_in_keras() -> None:
     base_rnn: Any = importlib.import_module("tf_keras.src.layers.rnn.base_rnn")
     base_rnn.backend = _BackendWithoutCellScope(base_rnn.backend)
+    # In eager mode, tf-keras names a metric as it was asked for. TF1 had one name for each.
+    metrics = importlib.import_module("tf_keras.src.engine.compile_utils").MetricsContainer
+    make_metric = metrics._get_metric_object
+
+    def with_tf1_name(container: Any, metric: Any, *args: Any) -> Any:
+        if mode.thread.recording and isinstance(metric, str):
+            metric = _TF1_METRIC_NAMES.get(metric, metric)
+        return make_metric(container, metric, *args)
+
+    metrics._get_metric_object = with_tf1_name
 
 
 def legacy_cells() -> Any:

@@ -40,7 +40,9 @@ def swap() -> None:
     switches, flags = ctx.context_switches, ctx._thread_local_data
     graph_stack, default_graph, switch_stack, is_eager = thread.parked
     current = (_graphs.stack, _graphs._global_default_graph, switches.stack, flags.is_eager)
-    if not thread.recording and not graph_stack and switch_stack in ([], [_EAGER_BASE]):
+    # By identity: an open `eager_mode()` block leaves an entry that equals the base.
+    no_open_block = not switch_stack or switch_stack[-1] is _EAGER_BASE
+    if not thread.recording and not graph_stack and no_open_block:
         is_eager = settings.eager
         switch_stack = [_EAGER_BASE] if is_eager else []
     # Plain stores only from here, so that no destructor or signal handler sees half a swap.

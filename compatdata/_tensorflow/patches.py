@@ -1,4 +1,4 @@
-"""Every patch to TensorFlow. Each leaves it as it was unless the thread is recording."""
+"""Every patch to TensorFlow. Each leaves it as it was unless legacy code is running."""
 
 import functools
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from tensorflow.python import tf2
 from tensorflow.python.autograph.core import config as autograph_config
 from tensorflow.python.client import session
 from tensorflow.python.data.ops import dataset_ops, from_generator_op, map_op
-from tensorflow.python.framework import ops
+from tensorflow.python.framework import ops, tensor_shape
 from tensorflow.python.ops import control_flow_util, resource_variables_toggle, script_ops
 from tensorflow.python.training import coordinator
 from tensorflow.python.util import deprecation, tf_should_use
@@ -124,12 +124,32 @@ def record_tensor_operators(
     ops.SymbolicTensor.__hash__ = lambda t: id(t) if is_recorded(t) else plain_hash(t)
 
 
+@functools.cache
+def treat_eager_tensors_as_tf1(legacy_shape: Callable[[tf.TensorShape], tf.TensorShape]) -> None:
+    """Dimensions and a hash, in a py_function and in TF1's eager mode."""
+    base = ops._EagerTensorBase
+    plain_shape, plain_hash = base.shape.fget, base.__hash__
+
+    def is_legacy() -> bool:
+        return _thread.recording or mode.settings.eager
+
+    def shape(tensor: tf.Tensor) -> tf.TensorShape:
+        found = plain_shape(tensor)
+        return legacy_shape(tf.TensorShape(found)) if is_legacy() else found
+
+    base.shape = property(shape)
+    base.__hash__ = lambda tensor: id(tensor) if is_legacy() else plain_hash(tensor)
+
+
 def record_as_tf1() -> None:
     """Make a recording build the graph that TF1 would."""
     # The process has one default strategy, which would be TF1's if first needed while recording.
     tf.distribute.get_strategy()
-    # Otherwise shapes hold ints, shuffles share state and tf.layers ignores the graph seed.
+    # Otherwise shuffles share state and tf.layers ignores the graph seed.
     tf2._pywrap_tf2 = _Tf2Flag(tf2._pywrap_tf2)
+    # Shapes also reach users' own layers from inside Keras, and must hold Dimensions there.
+    if tensor_shape._TENSORSHAPE_V2_OVERRIDE:
+        tensor_shape._TENSORSHAPE_V2_OVERRIDE = _WhenRecording(False, True)
     # Switch and Merge keep the graph flat, so lowering reaches the random ops in a branch.
     _replace(
         control_flow_util,

@@ -114,17 +114,21 @@ def adopt(value: Any, _depth: int = 0) -> Any:
     return value
 
 
-_recorded_attribute = recorded(object.__getattribute__)
+@functools.cache
+def _attribute_getter(plain: Callable[[Any, str], Any]) -> Callable[[Any, str], Any]:
+    """A twin's `__getattribute__`, given its original's."""
+    recording = recorded(plain)
 
+    def attribute(self: Any, name: str) -> Any:
+        if _thread.recording or name[:2] == "__":
+            return plain(self, name)
+        # Private data leads into TensorFlow's machinery, which must not be adopted.
+        value = (plain if name[0] == "_" else recording)(self, name)
+        # A user's method counts too: its super() calls do not pass through here.
+        is_own_method = isinstance(value, types.MethodType) and value.__self__ is self
+        return _recorded_once(value) if is_own_method else value
 
-def _instance_attribute(self: Any, name: str) -> Any:
-    if _thread.recording or name[:2] == "__":
-        return object.__getattribute__(self, name)
-    # Private data leads into TensorFlow's machinery, which must not be adopted.
-    value = (object.__getattribute__ if name[0] == "_" else _recorded_attribute)(self, name)
-    # A user's method counts too: its super() calls do not pass through here.
-    is_own_method = isinstance(value, types.MethodType) and value.__self__ is self
-    return _recorded_once(value) if is_own_method else value
+    return attribute
 
 
 class _TwinType(abc.ABCMeta):
@@ -221,7 +225,7 @@ def twin(original: type) -> Any:
     members.setdefault("__hash__", original.__hash__)
     members.update(
         _original=original,
-        __getattribute__=_instance_attribute,
+        __getattribute__=_attribute_getter(original.__getattribute__),
         __slots__=(),
         __module__=original.__module__,
         __qualname__=original.__qualname__,

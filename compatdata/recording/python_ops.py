@@ -7,7 +7,12 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from compatdata._tensorflow import internals, mode
+from compatdata._tensorflow import internals, mode, patches
+from compatdata.recording.shapes import as_legacy_shape
+
+
+def _module(function: Any) -> str:
+    return getattr(function, "__module__", None) or ""
 
 
 def new_py_function(initialize: Callable[..., None], op: Any, body: Any, *args: Any) -> None:
@@ -15,7 +20,12 @@ def new_py_function(initialize: Callable[..., None], op: Any, body: Any, *args: 
         with mode.recording(), internals.eager_mode():
             return body(*inputs)
 
-    initialize(op, eager_body, *args)
+    # TF1 ran a generator in graph mode, where today's `from_generator` uses a py_function.
+    if _module(body).endswith(".from_generator_op"):
+        initialize(op, body, *args)
+    else:
+        patches.treat_eager_tensors_as_tf1(as_legacy_shape)
+        initialize(op, eager_body, *args)
 
 
 def _at_declared_width(value: Any, dtype: tf.DType) -> Any:
@@ -33,8 +43,7 @@ def _at_declared_width(value: Any, dtype: tf.DType) -> Any:
 def py_func(
     make_op: Callable[..., Any], body: Any, inputs: Any, types: Any, *args: Any, **kwargs: Any
 ) -> Any:
-    is_tensorflows = (getattr(body, "__module__", None) or "").startswith("tensorflow.")
-    if tf.executing_eagerly() or is_tensorflows or not callable(body):
+    if tf.executing_eagerly() or _module(body).startswith("tensorflow.") or not callable(body):
         return make_op(body, inputs, types, *args, **kwargs)
     declared = [tf.as_dtype(dtype) for dtype in tf.nest.flatten(types) if dtype is not None]
 

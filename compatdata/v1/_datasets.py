@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 import tensorflow as tf
@@ -77,6 +78,14 @@ def adapt() -> None:
         "make_initializable_iterator": _iterator.make_initializable_iterator,
         **{f"output_{name}": _legacy_property(name) for name in ("types", "shapes", "classes")},
     }
+    # Switches that have gone. They changed only speed, so they can be set and do nothing.
+    calls.extra_members[tf.data.experimental.OptimizationOptions] = {
+        **dict.fromkeys(["autotune", "autotune_algorithm", "autotune_buffers"]),
+        **dict.fromkeys(["autotune_cpu_budget", "filter_with_random_uniform_fusion"]),
+        "hoist_random_uniform": None,
+        "map_vectorization": property(lambda _: SimpleNamespace(enabled=None)),
+    }
+    calls.extra_members[tf.data.experimental.DistributeOptions] = {"auto_shard": None}
     calls.constructors[Dataset] = SourcelessDataset
     patches.redirect("one-shot iterator", lambda _, data: _iterator.make_one_shot_iterator(data))
     patches.redirect(

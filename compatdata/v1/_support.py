@@ -172,6 +172,7 @@ MODULES: dict[str, tuple[str | Only, ...]] = {
     "contrib.slim.nets": ("tf_slim.nets",),
     "contrib.slim.python": (),
     "contrib.slim.python.slim": ("tf_slim",),
+    "contrib.staging": (Only(f"{PYTHON}.ops.data_flow_ops", "StagingArea"),),
     "contrib.tensorboard": (),
     "contrib.tensorboard.plugins": (),
     "contrib.tensorboard.plugins.projector": ("tensorboard.plugins.projector",),

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from compatdata._tensorflow import mode
+from compatdata._tensorflow import mode, patches
+from compatdata.recording.shapes import as_legacy_shape
 
 
 def already_so() -> None:
@@ -23,6 +24,7 @@ def enable_eager_execution(
 ) -> None:
     """Run later legacy calls at once, unless they are inside `Graph.as_default()`."""
     mode.settings.eager = True
+    patches.treat_eager_tensors_as_tf1(as_legacy_shape)
 
 
 def disable_eager_execution() -> None:

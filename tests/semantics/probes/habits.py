@@ -112,3 +112,37 @@ def private_modules(tf):
 def standardized_bytes(tf):
     image = (abs(values(2, 2, 1)) * 200).astype(np.uint8)
     return tf.Session().run(tf.image.per_image_standardization(image))
+
+
+@probe
+def removed_options(tf):
+    options = tf.data.Options()
+    options.experimental_threading.private_threadpool_size = 2
+    options.experimental_optimization.autotune = False
+    options.experimental_optimization.map_vectorization.enabled = True
+    options.experimental_distribute.auto_shard = False
+    dataset = tf.data.Dataset.range(3).with_options(options).batch(2)
+    size = dataset.options().experimental_threading.private_threadpool_size
+    return size, drain(tf.Session(), one_shot(dataset))
+
+
+@probe
+def dimensions_given_to_own_layers(tf):
+    seen = []
+
+    class Same(tf.keras.layers.Layer):
+        def build(self, input_shape):
+            seen.append(input_shape[-1].value)
+
+        def call(self, inputs):
+            return inputs
+
+        def compute_output_shape(self, input_shape):
+            seen.append(input_shape[-1].value)
+            return input_shape
+
+    x, layers = tf.ones([1, 2, 3]), tf.keras.layers
+    Same()(x)
+    tf.keras.Sequential([layers.Flatten(), Same()]).compute_output_shape([1, 2, 3])
+    tf.keras.Sequential([layers.Flatten(input_shape=(2, 3)), Same()])
+    return seen

@@ -143,6 +143,35 @@ def python_functions(tf):
 
 
 @probe
+def tensorflow_calls_in_python_code(tf):
+    def read_and_run():
+        with tf.gfile.GFile(path) as file:
+            yield len(tf.compat.as_text(file.read()))
+        yield tf.keras.utils.to_categorical(1, 2).sum()
+        yield tf.Session().run(tf.constant(2) * 3)
+
+    def eager(x):
+        return tf.cast(tf.square(x), tf.int32) + tf.zeros([x.shape[0].value], tf.int32)
+
+    path, sess = write("text", "abc"), tf.Session()
+    generated = [
+        drain(sess, one_shot(tf.data.Dataset.from_generator(read_and_run, tf.int32, shape)))
+        for shape in (None, [])
+    ]
+    squares = tf.data.Dataset.from_tensors([2.0]).map(
+        lambda x: tf.py_function(eager, [x], tf.int32)
+    )
+    return generated, sess.run([tf.py_function(eager, [[3.0]], tf.int32), one_shot(squares)])
+
+
+@probe
+def staging_area(tf):
+    area, sess = tf.contrib.staging.StagingArea([tf.int32]), tf.Session()
+    sess.run(area.put([tf.constant(7)]))
+    return sess.run(area.get())
+
+
+@probe
 def averages_and_metrics(tf):
     w = tf.Variable(1.0)
     averages = tf.train.ExponentialMovingAverage(0.5)
