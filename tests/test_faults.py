@@ -260,3 +260,37 @@ def test_seeded_samplers_do_not_wait_for_the_pool_that_they_fill():
     """
     finished = python("-c", code, env={**os.environ, "TF_NUM_INTEROP_THREADS": "1"})
     assert output(finished) == [" ".join(["[2 4 0 3 1]"] * 4)]
+
+
+def test_a_session_after_a_late_fork_says_why_it_cannot_run():
+    code = """if True:
+        import os, compatdata.v1 as tf
+
+        def in_a_child():
+            if os.fork():
+                return os.wait()
+            try:
+                print(tf.Session().run(tf.constant(2) * 3), flush=True)
+            except RuntimeError as error:
+                print(error, flush=True)
+            os._exit(0)
+
+        in_a_child()
+        tf.data.Dataset.range(3).map(tf.square)
+        in_a_child()
+    """
+    early, late = output(python("-c", code))
+    assert early == "6"
+    assert "set_start_method('spawn')" in late
+
+
+def test_a_session_gets_the_threads_that_its_py_funcs_wait_on():
+    code = """if True:
+        import os, threading, compatdata.v1 as tf
+        count = os.cpu_count() + 1
+        barrier = threading.Barrier(count, timeout=60)
+        arrivals = [tf.py_func(barrier.wait, [], tf.int64) for _ in range(count)]
+        sess = tf.Session(config=tf.ConfigProto(inter_op_parallelism_threads=2 * count))
+        print(sorted(sess.run(arrivals)) == list(range(count)))
+    """
+    assert output(python("-c", code)) == ["True"]

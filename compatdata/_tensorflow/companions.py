@@ -80,6 +80,27 @@ def keep_tf1_names_in_keras() -> None:
     metrics._get_metric_object = with_tf1_name
 
 
+@functools.cache
+def keep_tf1_losses_in_keras() -> None:
+    losses: Any = importlib.import_module("tf_keras.src.losses")
+    masks: Any = importlib.import_module("tf_keras.src.utils.losses_utils")
+    rescaling_mask, negated_cosine = masks.apply_valid_mask, losses.cosine_similarity
+
+    def apply_mask(values: Any, weights: Any, mask: Any, reduction: Any) -> Any:
+        """TF1 averaged over all time steps; tf-keras does over those that are not masked."""
+        if mode.thread.recording:
+            return masks.apply_mask(values, weights, mask)
+        return rescaling_mask(values, weights, mask, reduction)
+
+    @functools.wraps(negated_cosine)
+    def cosine(*args: Any, **kwargs: Any) -> Any:
+        value = negated_cosine(*args, **kwargs)
+        return -value if mode.thread.recording else value
+
+    masks.apply_valid_mask = apply_mask
+    losses.cosine = losses.cosine_proximity = losses.cosine_similarity = cosine
+
+
 def legacy_cells() -> Any:
     """The module with TF1's base classes for RNN cells."""
     return importlib.import_module("tf_keras.src.layers.rnn.legacy_cells")
@@ -91,3 +112,4 @@ def prepare(module: str) -> None:
         repair_slim()
     elif module.startswith("tf_keras"):
         keep_tf1_names_in_keras()
+        keep_tf1_losses_in_keras()

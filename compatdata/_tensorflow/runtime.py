@@ -1,5 +1,6 @@
 """Direct calls into the eager runtime, below the Python dispatch that dominates a small step."""
 
+import os
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -46,6 +47,16 @@ def start() -> None:
 
 def has_started() -> bool:
     return _context()._initialized
+
+
+_forks_after_start: list[bool] = []
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: _forks_after_start.append(has_started()))
+
+
+def lost_its_threads() -> bool:
+    """Whether this process was forked from one whose runtime had started."""
+    return any(_forks_after_start)
 
 
 def add_function(definition: Any) -> None:

@@ -22,7 +22,7 @@ from compatdata.recording.shapes import as_legacy_shape
 F = TypeVar("F", bound=Callable[..., Any])
 
 _thread = mode.thread
-_LIBRARIES = ("tensorflow.", "tf_keras.", "tf_slim.", "compatdata.v1.")
+_LIBRARIES = ("tensorflow.", "tf_keras.", "tf_slim.", "compatdata.v1.", "compatdata._tensorflow.")
 _MAX_NESTING = 8
 _set_class = vars(object)["__class__"].__set__
 

@@ -101,4 +101,8 @@ class _Sampler:
                 tensor = runtime.to_tensor(np.asarray(value, dtype.as_numpy_dtype), dtype)
                 attrs = ("dtype", dtype.as_datatype_enum)
                 runtime.execute("AssignVariableOp", [variable.handle, tensor], attrs, 0)
-            return [np.asarray(t.numpy(), t.dtype.as_numpy_dtype) for t in self._cursor.draw()]
+            try:
+                results = self._cursor.draw()
+            except tf.errors.InvalidArgumentError as error:
+                raise ValueError(error.message) from None  # A PyFunc turns this one back.
+        return [np.asarray(t.numpy(), t.dtype.as_numpy_dtype) for t in results]

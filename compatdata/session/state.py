@@ -1,6 +1,7 @@
 """What one Session owns in the runtime, apart from its iterators: variables, tables and queues."""
 
 import contextlib
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -147,12 +148,23 @@ def _add_release(program: Program, name: str, node: NodeDef) -> None:
 
 def _start_runtime(config: tf.compat.v1.ConfigProto) -> int | None:
     """Returns how many GPUs the Session may use, or None on a machine that has none."""
+    if runtime.lost_its_threads():
+        raise RuntimeError(
+            "This process was forked after TensorFlow's threads had started, so a Session here "
+            "would hang. A Session or a Dataset.map starts them. Fork before those, or call "
+            "multiprocessing.set_start_method('spawn')."
+        )
     gpus = tf.config.get_visible_devices("GPU")
     if not runtime.has_started():
         # Thread pools and GPU memory are process-wide in TF2, so only the first Session sets them.
         if config.intra_op_parallelism_threads > 0:
             tf.config.threading.set_intra_op_parallelism_threads(
                 config.intra_op_parallelism_threads
+            )
+        # More threads let more py_funcs wait at once. Fewer would also hold back TF2 code.
+        if config.inter_op_parallelism_threads > (os.cpu_count() or 1):
+            tf.config.threading.set_inter_op_parallelism_threads(
+                config.inter_op_parallelism_threads
             )
         if config.gpu_options.allow_growth:
             for gpu in gpus:

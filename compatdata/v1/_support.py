@@ -193,6 +193,14 @@ ALIASES = {
     "contrib.framework.nest.is_sequence": f"{PYTHON}.util.nest:is_nested",
     "python.util.nest.is_sequence": f"{PYTHON}.util.nest:is_nested",
     "python.data.util.nest.is_sequence": f"{PYTHON}.data.util.nest:is_nested",
+    **{
+        f"{keras}.{name}": "tf_keras.src.losses:cosine_similarity"
+        for keras in ("keras", "python.keras")
+        for name in (
+            "losses.cosine losses.cosine_proximity losses.cosine_similarity metrics.cosine "
+            "metrics.cosine_proximity"
+        ).split()
+    },
     "python.layers.base.InputSpec": f"{KERAS}.layers:InputSpec",
     "python.ops.control_flow_ops.division": "__future__:division",
     "python.framework.tensor_shape.scalar": "._shapes:scalar",

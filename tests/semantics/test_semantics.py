@@ -16,6 +16,7 @@ FOLLOWS_TF1 = {
     *"CP2a CP2d ER1f ER1i FD1q GN1a GN1c GN2a GN2b SH3f SH3g ST1e SV1g".split(),
     *("int32_parallel_calls", "keras_layers", "positional_names"),
     *("float_dimensions", "py_func_widths", "flags_as_features", "mixed_scalars_fed"),
+    *("keras_cosine_loss", "keras_masked_loss"),
     *("keras_predict_classes", "removed_options", "tensorflow_calls_in_python_code"),
 }
 FOLLOWS_COMPAT_V1 = {

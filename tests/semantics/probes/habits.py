@@ -146,3 +146,23 @@ def dimensions_given_to_own_layers(tf):
     tf.keras.Sequential([layers.Flatten(), Same()]).compute_output_shape([1, 2, 3])
     tf.keras.Sequential([layers.Flatten(input_shape=(2, 3)), Same()])
     return seen
+
+
+@probe
+def keras_masked_loss(tf):
+    tf.keras.backend.clear_session()
+    embedding = tf.keras.layers.Embedding(3, 1, mask_zero=True, embeddings_initializer="ones")
+    model = tf.keras.Sequential([embedding])
+    model.compile("sgd", "mse", ["mae"])
+    return model.train_on_batch(np.array([[1, 0, 0, 0]]), np.zeros((1, 4, 1))), model.get_weights()
+
+
+@probe
+def keras_cosine_loss(tf):
+    losses, metrics = tf.keras.losses, tf.keras.metrics
+    functions = [
+        *(losses.cosine_similarity, losses.CosineSimilarity(), metrics.cosine_proximity),
+        *(losses.get("cosine_proximity"), metrics.get("cosine_similarity")),
+    ]
+    x, y = tf.constant([[1.0, 0.0]]), tf.constant([[3.0, 4.0]])
+    return tf.Session().run([function(x, y) for function in functions])

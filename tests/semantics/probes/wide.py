@@ -165,6 +165,13 @@ def tensorflow_calls_in_python_code(tf):
 
 
 @probe
+def a_seeded_sampler_fails_and_carries_on(tf):
+    logits, sess = tf.placeholder(tf.float32), tf.Session()
+    sample = tf.multinomial(logits, 4, seed=1)
+    return [attempt(sess.run, sample, {logits: fed}) for fed in ([1, 2], [[1, 2]], [[1, 2]])]
+
+
+@probe
 def staging_area(tf):
     area, sess = tf.contrib.staging.StagingArea([tf.int32]), tf.Session()
     sess.run(area.put([tf.constant(7)]))
