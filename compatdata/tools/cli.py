@@ -1,8 +1,10 @@
 """The `compatdata` command. Each handler imports its own tool, so that `run` loads no NumPy."""
 
 import argparse
+import contextlib
+import gc
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import compatdata
@@ -177,12 +179,25 @@ def _verify(options: argparse.Namespace, argv: Sequence[str]) -> int:
         return FAILURE
 
 
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Every syntax tree lives to the end, so looking through them for garbage finds none."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@_collector_paused()
 def _scan(options: argparse.Namespace, argv: Sequence[str]) -> int:
     from compatdata.tools import scan
 
     return scan.main(options.paths, options.format)
 
 
+@_collector_paused()
 def _migrate(options: argparse.Namespace, argv: Sequence[str]) -> int:
     from compatdata.tools import migrate
 
