@@ -34,7 +34,7 @@ def page() -> str:
         for path, sources in _support.MODULES.items()
         if sources
     }
-    left_out = {**_support.UNSUPPORTED_MODULES, **_support.UNSUPPORTED_NAMES}
+    left_out = {path: text or "none" for path, text in _support.LEFT_OUT.items()}
     replaced = ", ".join(f"`tf.{name}`" for name in _support.REPLACEMENTS)
     return f"""# Supported names
 
@@ -56,7 +56,7 @@ These are compatdata's own, by whichever path they are reached: {replaced}.
 Using one of these raises an `AttributeError`, or an `ImportError` in an import, that names it and
 its replacement. So does any name under `tf.contrib` that is not listed above.
 
-{_table("| Name | In TF2 |", {path: text or "none" for path, text in left_out.items()})}
+{_table("| Name | In TF2 |", left_out)}
 """
 
 

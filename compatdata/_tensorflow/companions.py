@@ -4,12 +4,13 @@ import contextlib
 import functools
 import importlib
 import sys
+from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
 import tensorflow as tf
 
-from compatdata._tensorflow import mode
+from compatdata._tensorflow import mode, patches
 
 # tf-slim 1.1 reads names from these private modules that have since moved elsewhere.
 _THINNED_MODULES = {
@@ -70,35 +71,29 @@ def keep_tf1_names_in_keras() -> None:
     base_rnn.backend = _BackendWithoutCellScope(base_rnn.backend)
     # In eager mode, tf-keras names a metric as it was asked for. TF1 had one name for each.
     metrics = importlib.import_module("tf_keras.src.engine.compile_utils").MetricsContainer
-    make_metric = metrics._get_metric_object
+    patches.replace(metrics, "_get_metric_object", _metric_with_tf1_name)
 
-    def with_tf1_name(container: Any, metric: Any, *args: Any) -> Any:
-        if mode.thread.recording and isinstance(metric, str):
-            metric = _TF1_METRIC_NAMES.get(metric, metric)
-        return make_metric(container, metric, *args)
 
-    metrics._get_metric_object = with_tf1_name
+def _metric_with_tf1_name(make: Callable[..., Any], container: Any, metric: Any, *args: Any) -> Any:
+    if isinstance(metric, str):
+        metric = _TF1_METRIC_NAMES.get(metric, metric)
+    return make(container, metric, *args)
 
 
 @functools.cache
 def keep_tf1_losses_in_keras() -> None:
     losses: Any = importlib.import_module("tf_keras.src.losses")
-    masks: Any = importlib.import_module("tf_keras.src.utils.losses_utils")
-    rescaling_mask, negated_cosine = masks.apply_valid_mask, losses.cosine_similarity
-
-    def apply_mask(values: Any, weights: Any, mask: Any, reduction: Any) -> Any:
-        """TF1 averaged over all time steps; tf-keras does over those that are not masked."""
-        if mode.thread.recording:
-            return masks.apply_mask(values, weights, mask)
-        return rescaling_mask(values, weights, mask, reduction)
-
-    @functools.wraps(negated_cosine)
-    def cosine(*args: Any, **kwargs: Any) -> Any:
-        value = negated_cosine(*args, **kwargs)
-        return -value if mode.thread.recording else value
-
-    masks.apply_valid_mask = apply_mask
-    losses.cosine = losses.cosine_proximity = losses.cosine_similarity = cosine
+    masks = importlib.import_module("tf_keras.src.utils.losses_utils")
+    # TF1 averaged over all time steps; tf-keras does over those that are not masked.
+    patches.replace(
+        masks,
+        "apply_valid_mask",
+        lambda _, values, weights, mask, reduction: masks.apply_mask(values, weights, mask),
+    )
+    patches.replace(
+        losses, "cosine_similarity", lambda negated, *args, **kwargs: -negated(*args, **kwargs)
+    )
+    losses.cosine = losses.cosine_proximity = losses.cosine_similarity
 
 
 def legacy_cells() -> Any:

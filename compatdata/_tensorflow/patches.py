@@ -66,7 +66,8 @@ class _Tf2Flag:
         return not _thread.recording and self._is_enabled()
 
 
-def _replace(owner: Any, name: str, replacement: Callable[..., Any]) -> None:
+def replace(owner: Any, name: str, replacement: Callable[..., Any]) -> None:
+    """While recording, `owner.name` calls `replacement(original, *args, **kwargs)` instead."""
     original = getattr(owner, name)
 
     @functools.wraps(original)
@@ -79,8 +80,8 @@ def _replace(owner: Any, name: str, replacement: Callable[..., Any]) -> None:
 
 
 def redirect(what: str, replacement: Callable[..., Any]) -> None:
-    """While recording, call `replacement(original, *args, **kwargs)` instead."""
-    _replace(*_REDIRECTS[what], replacement)
+    """`replace`, for higher layers, which do not name TensorFlow's private parts."""
+    replace(*_REDIRECTS[what], replacement)
 
 
 def redirect_sessions(make_session: Callable[..., Any]) -> None:
@@ -151,19 +152,19 @@ def record_as_tf1() -> None:
     if tensor_shape._TENSORSHAPE_V2_OVERRIDE:
         tensor_shape._TENSORSHAPE_V2_OVERRIDE = _WhenRecording(False, True)
     # Switch and Merge keep the graph flat, so lowering reaches the random ops in a branch.
-    _replace(
+    replace(
         control_flow_util,
         "EnableControlFlowV2",
         lambda _, graph: graph.building_function and not hasattr(graph, "_captured"),
     )
     # Legacy code depends on the ordering that ref variables give.
-    _replace(
+    replace(
         resource_variables_toggle,
         "resource_variables_enabled",
         lambda _: mode.settings.resource_variables,
     )
     # TensorArray.write and others return a proxy, which cannot be made to record.
-    _replace(tf_should_use, "_add_should_use_warning", lambda _, value, **options: value)
+    replace(tf_should_use, "_add_should_use_warning", lambda _, value, **options: value)
     # The notices would blame our wrappers' lines, for APIs that were chosen on purpose.
     deprecation._PRINT_DEPRECATION_WARNINGS = _WhenRecording(
         False, deprecation._PRINT_DEPRECATION_WARNINGS

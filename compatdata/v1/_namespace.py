@@ -52,8 +52,7 @@ def _is_under(path: str, parents: Any) -> bool:
 
 
 def unsupported(path: str) -> UnsupportedError:
-    replacements = {**_support.UNSUPPORTED_MODULES, **_support.UNSUPPORTED_NAMES}
-    advice = next((text for name, text in replacements.items() if _is_under(path, [name])), "")
+    advice = next((text for name, text in _support.LEFT_OUT.items() if _is_under(path, [name])), "")
     way_out = f"In TF2, use {advice}." if advice else "It has no direct replacement in TF2."
     return UnsupportedError(f"tf.{path} is not supported by compatdata. {way_out}")
 
@@ -130,8 +129,7 @@ class Namespace(ModuleType):
             for source in self._sources:
                 if (value := _look_in(source, name)) is not _MISSING:
                     return self._present(path, value)
-        left_out = ["contrib", *_support.UNSUPPORTED_MODULES, *_support.UNSUPPORTED_NAMES]
-        if _is_under(path, left_out):
+        if _is_under(path, ["contrib", *_support.LEFT_OUT]):
             raise unsupported(path)
         parent = f"tensorflow.{self._prefix}".rstrip(".")
         raise AttributeError(f"module {parent!r} has no attribute {name!r}")

@@ -304,3 +304,4 @@ UNSUPPORTED_NAMES = {
     },
     "train.Server": "tf.distribute",
 }
+LEFT_OUT = {**UNSUPPORTED_MODULES, **UNSUPPORTED_NAMES}

@@ -54,7 +54,7 @@ def _has(version: str, name: str) -> bool:
 def _is_left_out(name: str) -> bool:
     from compatdata.v1 import _support
 
-    return is_under(name, *_support.UNSUPPORTED_MODULES, *_support.UNSUPPORTED_NAMES)
+    return is_under(name, *_support.LEFT_OUT)
 
 
 @dataclass(eq=False)
