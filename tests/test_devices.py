@@ -150,15 +150,20 @@ def test_the_stand_in_really_holds_state():
 
 REPLICAS = """
 import compatdata.v1 as tf
-tf.Session(config=tf.ConfigProto(device_count={"CPU": 2}))
-for strategy in (tf.distribute.MirroredStrategy, tf.contrib.distribute.MirroredStrategy):
+config = tf.config.experimental
+(cpu,) = config.list_physical_devices("CPU")
+config.set_virtual_device_configuration(cpu, [config.VirtualDeviceConfiguration()] * 2)
+class Own(tf.distribute.MirroredStrategy):
+    def __init__(self, devices=None):
+        super().__init__(devices=devices)
+for strategy in (tf.distribute.MirroredStrategy, tf.contrib.distribute.MirroredStrategy, Own):
     print(strategy().num_replicas_in_sync, strategy(["/cpu:0", "/cpu:1"]).num_replicas_in_sync)
 """
 
 
 @pytest.mark.warm
 def test_a_mirrored_strategy_takes_a_second_cpu_only_when_told_to():
-    assert output(python("-c", REPLICAS)) == ["1 2", "1 2"]
+    assert output(python("-c", REPLICAS)) == ["1 2"] * 3
 
 
 @pytest.mark.warm

@@ -118,6 +118,10 @@ PATCHES = {
     "reduced shape": Patch(
         f"{_TF}.ops.math_ops:reduced_shape", "A reduction over int64 axes has lost its gradient."
     ),
+    "mirrored strategy": Patch(
+        f"{_TF}.distribute.mirrored_strategy:MirroredStrategyV1.__init__",
+        "With no GPU, TF1 made one replica, and not one for each CPU device.",
+    ),
     "proto comparison": Patch(
         f"{_TF}.util.protobuf.compare:assertProtoEqual",
         "Its rounding of numbers fails on today's protobuf, whose fields are rounded already.",

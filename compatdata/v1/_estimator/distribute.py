@@ -4,8 +4,6 @@ from collections.abc import Sequence
 
 import tensorflow as tf
 
-from compatdata.v1._drift.strategies import replica_devices
-
 __all__ = ["MirroredStrategy"]
 
 
@@ -24,4 +22,4 @@ class MirroredStrategy(tf.compat.v1.distribute.MirroredStrategy):
         count = num_gpus_per_worker if num_gpus is None else num_gpus
         if count is not None:
             devices = [f"/device:GPU:{index}" for index in range(count)] or ["/device:CPU:0"]
-        super().__init__(replica_devices(devices), cross_device_ops or cross_tower_ops)
+        super().__init__(devices, cross_device_ops or cross_tower_ops)
