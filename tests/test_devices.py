@@ -7,7 +7,7 @@ import tensorflow as tf2
 from compatdata._tensorflow import internals, mode
 from compatdata.graph.passes.placement import Placer
 from compatdata.session.engine import devices
-from tests.helpers import ROOT, output, python
+from tests.helpers import ROOT, compatdata, output, python, write
 
 CPU, GPUS = "/device:CPU:0", ["/device:GPU:0", "/device:GPU:1"]
 with_kernels = pytest.mark.skipif(
@@ -149,7 +149,7 @@ def test_the_stand_in_really_holds_state():
 
 
 REPLICAS = """
-import compatdata.v1 as tf
+import tensorflow as tf
 config = tf.config.experimental
 (cpu,) = config.list_physical_devices("CPU")
 config.set_virtual_device_configuration(cpu, [config.VirtualDeviceConfiguration()] * 2)
@@ -157,13 +157,20 @@ class Own(tf.distribute.MirroredStrategy):
     def __init__(self, devices=None):
         super().__init__(devices=devices)
 for strategy in (tf.distribute.MirroredStrategy, tf.contrib.distribute.MirroredStrategy, Own):
-    print(strategy().num_replicas_in_sync, strategy(["/cpu:0", "/cpu:1"]).num_replicas_in_sync)
+    counts = [strategy(given).num_replicas_in_sync for given in (None, ["/cpu:0", "/cpu:1"])]
+    print(*tf.Session().run(tf.constant(counts)))
 """
 
 
 @pytest.mark.warm
-def test_a_mirrored_strategy_takes_a_second_cpu_only_when_told_to():
-    assert output(python("-c", REPLICAS)) == ["1 2"] * 3
+def test_a_mirrored_strategy_takes_a_second_cpu_only_when_told_to(tmp_path):
+    assert output(compatdata("run", write(tmp_path / "replicas.py", REPLICAS))) == ["1 2"] * 3
+
+
+@pytest.mark.warm
+def test_the_reference_has_as_many_replicas(tmp_path):
+    write(tmp_path / "replicas.py", REPLICAS)
+    assert output(compatdata("verify", "replicas.py", cwd=tmp_path))[0].startswith("SAME")
 
 
 @pytest.mark.warm

@@ -19,4 +19,5 @@ def _new_mirrored_strategy(
 
 
 def patch() -> None:
-    patches.redirect("mirrored strategy", _new_mirrored_strategy)
+    # With more replicas, the reference of a comparison would split its batches another way.
+    patches.redirect_on_both_sides("mirrored strategy", _new_mirrored_strategy)
