@@ -149,8 +149,11 @@ def call_flat(concrete_function: Any, tensors: list[tf.Tensor]) -> Any:
 
 def as_numpy(tensors: Iterable[tf.Tensor]) -> list[Any]:
     """The same as `[tensor.numpy() for tensor in tensors]`, with fewer Python calls."""
-    values = [tensor._numpy() for tensor in tensors]
-    return [value.copy() if type(value) is np.ndarray else value for value in values]
+    values = []
+    for tensor in tensors:
+        value = tensor._numpy()
+        values.append(value.copy() if type(value) is np.ndarray else value)
+    return values
 
 
 def shape_of(tensor: tf.Tensor) -> tuple[int, ...]:
@@ -353,11 +356,6 @@ def variable_from_handle(handle: tf.Tensor, **description: Any) -> tf.Variable:
     variable._handle = handle
     variable._deleter = resource_variable_ops.EagerResourceDeleter(handle, handle.device)
     return variable
-
-
-def anonymous_resource_name() -> str:
-    """The name that makes a new resource at each call, freed with its last handle."""
-    return context.anonymous_name()
 
 
 @functools.cache

@@ -22,6 +22,7 @@ from compatdata.session.engine.plan import Engine
 from compatdata.session.export import objects
 from compatdata.session.xla.steps import Steps
 
+_CLOSED = "Attempted to use a closed Session."
 _thread = mode.thread
 _default_graph = recorded(tf.compat.v1.get_default_graph)
 
@@ -97,7 +98,8 @@ class Session(internals.SessionInterface):
         runs = self._runs
         runs.active.append(None)  # This is `runs.counted()`, without the cost of its calls.
         try:
-            self._require_open()
+            if self._closed:
+                raise RuntimeError(_CLOSED)
             # Fast path: a training loop repeats one flat call, and Python overhead matters here.
             kind = type(fetches)
             leaves = fetches if kind is list or kind is tuple else (fetches,)
@@ -157,7 +159,7 @@ class Session(internals.SessionInterface):
 
     def _require_open(self) -> None:
         if self._closed:
-            raise RuntimeError("Attempted to use a closed Session.")
+            raise RuntimeError(_CLOSED)
 
     def _require_local(self, method: str) -> None:
         self._require_open()

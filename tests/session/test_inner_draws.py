@@ -61,6 +61,20 @@ def test_a_short_last_batch_is_computed_despite_the_declared_shape(tf):
     assert [sess.run(doubled).tolist() for _ in range(2)] == [[0, 2], [4]]
 
 
+@pytest.mark.parametrize("use_resource", [False, True])
+def test_a_later_element_changes_nothing_that_an_earlier_one_was_stored_in(tf, use_resource):
+    rows = tf.data.Dataset.range(99)
+    pair, triple = (rows.batch(n, True).make_one_shot_iterator().get_next() for n in (2, 3))
+    stored = tf.Variable(np.zeros(2, np.int64), use_resource=use_resource)
+    sess = tf.Session()
+    sess.run(stored.initializer)
+    fetched, _ = sess.run([pair, stored.assign(pair)])
+    sess.run(stored.assign_add(pair))
+    assert sess.run(triple * 2).tolist() == [0, 2, 4]
+    sums = sess.run([tf.reduce_sum(pair), tf.reduce_sum(triple)])
+    assert (fetched.tolist(), sess.run(stored).tolist(), sums) == ([0, 1], [2, 4], [9, 12])
+
+
 def test_many_threads_share_a_mapped_pipeline(tf):
     squares = tf.data.Dataset.range(800).map(lambda n: tf.reduce_sum(tf.fill([n], n)))
     element, sess, seen = squares.make_one_shot_iterator().get_next() + 0, tf.Session(), []

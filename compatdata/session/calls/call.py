@@ -94,6 +94,7 @@ class Call:
         self._places = [[place.get(e, -1) for e in fetch.elements] for fetch in self._fetches]
         all_plain = all(fetch.is_plain for fetch in self._fetches)
         self._only_places = [places[0] for places in self._places] if all_plain else None
+        self._leaves_are_results = self._only_places == list(range(len(fetched)))
 
     def cast(self, values: Collection[Any]) -> list[np.ndarray]:
         if self._expanders is not None:
@@ -121,7 +122,9 @@ class Call:
             for fetch, places in zip(self._fetches, self._places, strict=True)
         ]
 
-    def leaf_values(self, results: Sequence[Any], arrays: Sequence[Any]) -> list[Any]:
+    def leaf_values(self, results: list[Any], arrays: Sequence[Any]) -> list[Any]:
+        if self._leaves_are_results:
+            return results
         if self._only_places is None:
             return [combine(parts) for combine, parts in self.leaf_parts(results, arrays)]
         values = [*results, *arrays, None]

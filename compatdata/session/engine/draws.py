@@ -1,25 +1,25 @@
 """The get_next ops that start a run: called one by one, or put inside the run's function."""
 
 import threading
-import weakref
 from collections.abc import Sequence
 
 import tensorflow as tf
 
-from compatdata._tensorflow import internals, runtime
+from compatdata._tensorflow import runtime
 from compatdata.graph import pruning
 from compatdata.graph.program import NodeDef, Program, node_name, redefine
 from compatdata.iterators import semantics
 from compatdata.iterators.cursor import Cursor
 from compatdata.session import errors
 from compatdata.session.engine.iterators import Iterators
+from compatdata.session.engine.state import State
 from compatdata.session.engine.turns import Element, Turns
 from compatdata.session.engine.waiting import Waiter
 
 # A get_next inside a function holds a runtime thread, while its pipeline may need another. So only
 # one runs at a time, and none while any Session has other ops that hold threads.
 inner_turn = threading.Lock()
-thread_holders: weakref.WeakSet[object] = weakref.WeakSet()
+thread_holders: set[object] = set()
 
 
 def index_of(tensors: Sequence[tf.Tensor], wanted: tf.Tensor) -> int:
@@ -94,13 +94,12 @@ def wait_for_all(
     return drawn
 
 
-def put_inside(program: Program, draws: Sequence[Draw], first: int) -> list[str]:
+def put_inside(program: Program, draws: Sequence[Draw], first: int, state: State) -> list[str]:
     """Replace the element arguments, from index `first`, with get_next nodes; return their names.
 
     All other ops wait for those nodes, as a failure during a get_next would break its iterator.
     """
     tensors = [tensor for draw in draws for tensor in draw.outputs]
-    places = slice(first, first + len(tensors))
     roots = [
         node
         for node in program.nodes.values()
@@ -113,21 +112,28 @@ def put_inside(program: Program, draws: Sequence[Draw], first: int) -> list[str]
         after = [f"^{made[draw.op]}"]
     for node in roots:
         node.input.extend(after)
-    for argument, tensor in zip(program.arguments[places], tensors, strict=True):
-        node = program.nodes[argument.name] = NodeDef(name=argument.name, input=after)
-        _declare(program, node, f"{made[tensor.op]}:{tensor.value_index}", tensor)
-    del program.arguments[places]
+    for index, tensor in enumerate(tensors):
+        name = program.arguments[first + index].name
+        node = program.nodes[name] = NodeDef(name=name, input=after)
+        value = f"{made[tensor.op]}:{tensor.value_index}"
+        if tensor.dtype.is_numeric and tensor.shape.rank is not None:
+            holder = _add_holder(program, tensor, index, state)
+            write = program.add("AssignVariableOp", [holder, value], dtype=tensor.dtype)
+            redefine(node, "ReadVariableOp", [holder, f"^{write}"], dtype=tensor.dtype)
+        else:
+            redefine(node, "Identity", [value], T=tensor.dtype)
+    del program.arguments[first : first + len(tensors)]
     program.targets.append(node_name(after[0]))
     return list(made.values())
 
 
-def _declare(program: Program, node: NodeDef, value: str, tensor: tf.Tensor) -> None:
-    """Pass `value` through a variable, the only op that tells Grappler a shape unchecked."""
-    if not tensor.dtype.is_numeric or tensor.shape.rank is None:
-        redefine(node, "Identity", [value], T=tensor.dtype)
-        return
-    name = internals.anonymous_resource_name()
-    holder = program.add("VarHandleOp", dtype=tensor.dtype, shape=tensor.shape, shared_name=name)
-    program.nodes[holder].device = runtime.CPU
-    write = program.add("AssignVariableOp", [holder, value], dtype=tensor.dtype)
-    redefine(node, "ReadVariableOp", [holder, f"^{write}"], dtype=tensor.dtype)
+def _add_holder(program: Program, tensor: tf.Tensor, index: int, state: State) -> str:
+    """A variable to pass `tensor` through, the only way to tell Grappler a shape unchecked.
+
+    Making one on each run is slow. A Session's plans share them, which is safe under `inner_turn`.
+    """
+    key = {"container": "elements", "shared_name": f"{tensor.dtype.name}-{index}"}
+    name = program.add("VarHandleOp", dtype=tensor.dtype, shape=tensor.shape, **key)
+    program.nodes[name].device = runtime.CPU
+    state.claim(program.nodes[name])
+    return name

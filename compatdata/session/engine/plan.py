@@ -102,7 +102,8 @@ class Plan:
         self._in_branches = pruning.after_a_switch(signature.fetched, self.ops, signature.fed)
         self._whole: _Lowered | None = None
         if not self.ops:
-            self._picks = [draws.index_of(self.drawn, tensor) for tensor in signature.fetched]
+            picks = [draws.index_of(self.drawn, tensor) for tensor in signature.fetched]
+            self._picks = None if picks == list(range(len(self.drawn))) else picks
         elif self.draws and not self._can_wait and engine.state.may_draw_inside():
             self._whole = self._lower(draws_inside=True)
         else:
@@ -120,8 +121,9 @@ class Plan:
         for tensor in self._in_branches:
             lowering.fetch_rank(tensor)
         program, first = lowering.finish(), len(self.signature.fed)
-        names = draws.put_inside(program, self.draws, first) if draws_inside else []
-        return _Lowered(self._engine.state.function(program), lowering.suppliers, names)
+        state = self._engine.state
+        names = draws.put_inside(program, self.draws, first, state) if draws_inside else []
+        return _Lowered(state.function(program), lowering.suppliers, names)
 
     def run(self, feeds: list[tf.Tensor], deadline: float | None = None) -> list[tf.Tensor]:
         engine = self._engine
@@ -150,11 +152,17 @@ class Plan:
         return self.compute(feeds, drawn, time.monotonic() + allowed)
 
     def _run_whole(self, whole: _Lowered, feeds: list[tf.Tensor]) -> list[tf.Tensor]:
+        # Loops, because a comprehension costs a call before Python 3.12.
+        iterators = []
         try:
-            iterators = [draw.cursor(feeds).resource for draw in self.draws]
+            for draw in self.draws:
+                iterators.append(draw.source.find(feeds)[0].resource)
         except tf.errors.OpError:  # A bad handle: let the earlier get_next ops run first.
             return self.compute(feeds, self.draw(feeds))
-        arguments = [*feeds, *[supply() for supply in whole.suppliers], *iterators]
+        arguments = feeds.copy()
+        for supply in whole.suppliers:
+            arguments.append(supply())
+        arguments += iterators
         waiter = self._engine.waiter
         try:
             results = whole.function(arguments, waiter.closing_function)
@@ -171,7 +179,7 @@ class Plan:
         self, feeds: list[tf.Tensor], drawn: list[tf.Tensor], deadline: float | None = None
     ) -> list[tf.Tensor]:
         if not self.ops:
-            return [drawn[index] for index in self._picks]
+            return drawn if self._picks is None else [drawn[index] for index in self._picks]
         function, suppliers, _ = self._after_draws
         arguments = feeds + drawn
         for supply in suppliers:
