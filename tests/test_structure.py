@@ -45,6 +45,7 @@ def test_imports_point_one_way(layer):
         "_encodings",
         "_libraries",
         "_moved",
+        "_once",
         "_warnings",
     }
     if layer == "recording":

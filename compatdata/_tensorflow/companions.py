@@ -1,7 +1,6 @@
 """Patches to tf-slim and tf-keras, each made when the drop-in first needs that library."""
 
 import contextlib
-import functools
 import importlib
 import sys
 from collections.abc import Callable
@@ -10,6 +9,7 @@ from typing import Any
 
 import tensorflow as tf
 
+from compatdata._once import once
 from compatdata._tensorflow import estimator, mode, patches
 
 # tf-slim 1.1 reads names from these private modules that have since moved elsewhere.
@@ -40,7 +40,7 @@ class _WithPublicNames(ModuleType):
         return getattr(tf.compat.v1, "Variable" if name == "variable" else name)
 
 
-@functools.cache
+@once
 def repair_slim() -> None:
     for name in ("tf_slim", "tf_slim.training.training", "tf_slim.losses.metric_learning"):
         importlib.import_module(name)
@@ -72,7 +72,7 @@ def _metric_with_tf1_name(
     return make(container, metric, *args)
 
 
-@functools.cache
+@once
 def patch_keras() -> None:
     patches.put("cell scope", _BackendWithoutCellScope(patches.current("cell scope")))
     patches.redirect("metric names", _metric_with_tf1_name)

@@ -4,7 +4,6 @@ Its modules get an `import` of their own, so that nothing changes for any other 
 """
 
 import builtins
-import functools
 import importlib
 import importlib.abc
 import importlib.machinery
@@ -15,6 +14,7 @@ from typing import Any
 
 import tensorflow as tf
 
+from compatdata._once import once
 from compatdata._tensorflow import estimator_clusters
 
 PACKAGE = "tensorflow_estimator"
@@ -105,6 +105,6 @@ class _Finder(importlib.abc.MetaPathFinder):
         return spec
 
 
-@functools.cache
+@once
 def make_importable() -> None:
     sys.meta_path.insert(0, _Finder())

@@ -10,6 +10,7 @@ from typing import Any
 import tensorflow as tf
 
 from compatdata import _libraries
+from compatdata._once import once
 from compatdata._tensorflow import internals, mode
 from compatdata._tensorflow.patch_table import PATCHES
 
@@ -119,7 +120,7 @@ def choose_tensor_class(legacy_class: type, is_legacy: Callable[[tf.Graph], bool
     put("new tensor", staticmethod(new))
 
 
-@functools.cache
+@once
 def treat_eager_tensors_as_tf1(legacy_shape: Callable[[tf.TensorShape], tf.TensorShape]) -> None:
     plain_shape, plain_hash = current("eager shape").fget, current("eager hash")
 

@@ -1,18 +1,18 @@
 """A position in a dataset. Native iterators and a Session's iterators are both built on it."""
 
-import functools
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 import tensorflow as tf
 
+from compatdata._once import one_result
 from compatdata._tensorflow import internals, runtime
 from compatdata.iterators import semantics
 
 T = TypeVar("T")
 
 
-@functools.cache
+@one_result
 def _turn() -> tf.Tensor:
     """A dummy resource that every traced cursor op uses, so tf.function keeps their order."""
     with tf.init_scope(), internals.eager_mode(), tf.device(runtime.CPU):

@@ -20,6 +20,7 @@ from typing import Any, TypeVar, cast
 import tensorflow as tf
 
 from compatdata import _libraries
+from compatdata._once import one_result
 from compatdata._tensorflow import internals, mode
 from compatdata.recording import families, signatures
 from compatdata.recording.shapes import as_legacy_shape
@@ -29,6 +30,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 _thread = mode.thread
 _OUR_ADAPTERS = ("compatdata.v1.", "compatdata._tensorflow.")
 _FUNCTIONS = (types.FunctionType, types.MethodType, functools.partial)
+# TF2 code shares TensorFlow's modules, so they must never record.
+_NEVER_ADOPTED = (tf.Tensor, types.ModuleType)
 _MAX_NESTING = 8
 _set_class = vars(object)["__class__"].__set__
 
@@ -50,6 +53,8 @@ _ENTRY_POINTS = ("__call__", "__enter__", "__exit__")
 
 # Members that the twins of these classes, and of their subclasses, have besides.
 extra_members: dict[type, dict[str, Any]] = {}
+# Each of these is called with a class before its twin's further members are made.
+preparations: list[Callable[[type], None]] = []
 # Each of these gives a class's twin further members, such as methods with other parameters.
 member_makers: list[Callable[[type], dict[str, Any]]] = []
 # By class, a function that its twin calls in place of the original constructor.
@@ -148,8 +153,7 @@ def _recorded_steps(
 def adopt(value: Any, _depth: int = 0) -> Any:
     """Make whatever the value holds record its calls. Objects and containers change in place."""
     kind: Any = type(value)
-    # TF2 code shares TensorFlow's modules, so they must never record.
-    if isinstance(kind, TwinType) or issubclass(kind, tf.Tensor | types.ModuleType):
+    if isinstance(kind, TwinType) or issubclass(kind, _NEVER_ADOPTED):
         return value
     if isinstance(value, list | tuple | dict):
         if _depth < _MAX_NESTING:
@@ -263,7 +267,7 @@ def _pickle_class(cls: type) -> Any:
     return cls.__qualname__ if original is None else (twin, (original,))
 
 
-@functools.cache
+@one_result
 def twin_type(metaclass: type) -> type:
     combined: type = metaclass if issubclass(metaclass, TwinType) else TwinType
     if not issubclass(combined, metaclass):
@@ -301,7 +305,7 @@ def _own_members(cls: type) -> dict[str, Any]:
     return {name: m for base in reversed(cls.__mro__[:-1]) for name, m in vars(base).items()}
 
 
-@functools.cache
+@one_result
 def twin(original: type) -> Any:
     """The recording subclass of a library class; any other class as it is."""
     if not _needs_twin(original):
@@ -312,6 +316,8 @@ def twin(original: type) -> Any:
         for name in _SPECIAL_METHODS
         if isinstance(own.get(name), types.FunctionType)
     }
+    for prepare in preparations:
+        prepare(original)
     for make in member_makers:
         members.update(make(original))
     for base, extras in extra_members.items():

@@ -4,10 +4,10 @@ Python refuses two unrelated metaclasses, and asks nobody first. So the ways to 
 patched to derive one from both. Only what would have failed changes.
 """
 
-import functools
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from compatdata._once import one_result
 from compatdata._tensorflow import patches
 from compatdata.recording.calls import TwinType, twin_type
 
@@ -24,7 +24,7 @@ def _joined(stated: Any, bases: Iterable[Any]) -> type | None:
     return _derived(tuple(kind for kind in dict.fromkeys(kinds) if kind not in covered))
 
 
-@functools.cache
+@one_result
 def _derived(kinds: tuple[type, ...]) -> type:
     """The program's own come first, so that its hooks see the call as it was made."""
     ordered = tuple(sorted(kinds, key=lambda kind: issubclass(kind, TwinType)))

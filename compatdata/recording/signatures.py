@@ -16,5 +16,9 @@ def show(wrapper: Callable[..., Any], own: inspect.Signature, hidden: Collection
     signature = vars(wrapper)["__signature__"] = plain(own, hidden)
     if signature != own:
         wrapper.__annotations__ = {}
-        # TensorFlow's own inspection would look past the wrapper to today's function.
-        vars(wrapper).pop("_tf_decorator", None)
+        hide_wrapped(wrapper)
+
+
+def hide_wrapped(wrapper: Callable[..., Any]) -> None:
+    """TensorFlow's own inspection would look past the wrapper to today's function."""
+    vars(wrapper).pop("_tf_decorator", None)

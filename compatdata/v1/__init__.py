@@ -15,7 +15,7 @@ from compatdata.v1._drift import adapt as _adapt_to_drift
 __version__ = _namespace.TF1_VERSION
 
 _patches.redirect_sessions(_session.Session)
-_calls.member_makers.append(_namespace.adapt_library_of)
+_calls.preparations.append(_namespace.adapt_library_of)
 _adapt_to_drift()
 _datasets.adapt()
 _servers.adapt()

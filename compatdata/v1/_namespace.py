@@ -39,11 +39,10 @@ def load(source: str) -> Any:
     return getattr(found, attribute) if attribute else found
 
 
-def adapt_library_of(original: type) -> dict[str, Any]:
+def adapt_library_of(original: type) -> None:
     """Unpickling can reach a class before any name of its library has been looked up."""
     if original.__module__.partition(".")[0] in _ADAPTATIONS:
         load(original.__module__)
-    return {}
 
 
 @functools.cache

@@ -1,14 +1,14 @@
 """`tf.train.Server` is TensorFlow's own. This adds a warning."""
 
-import functools
 import sys
 from collections.abc import Callable
 from typing import Any
 
+from compatdata._once import once
 from compatdata._tensorflow import patches
 
 
-@functools.cache
+@once
 def _warn() -> None:
     print(
         "compatdata: a TensorFlow server listens on every network interface, even if its address "

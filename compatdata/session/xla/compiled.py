@@ -1,11 +1,11 @@
 """Many steps of one plan in one XLA call. The data is read first, outside XLA."""
 
-import functools
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 import tensorflow as tf
 
+from compatdata._once import once
 from compatdata._tensorflow import internals, mode, runtime
 from compatdata.graph.passes import ref_variables
 from compatdata.graph.passes.randomness import PHILOX, is_seeded
@@ -23,7 +23,7 @@ _CONTROL_FLOW = ("Switch", "RefSwitch", "Merge", "RefMerge", "Enter", "RefEnter"
 _DROPPED_BY_XLA = ("Assert", "CheckNumerics", "Print", "PrintV2")
 
 
-@functools.cache
+@once
 def _register_xla_kernels() -> None:
     with mode.eager():
         tf.function(tf.negative, jit_compile=True, autograph=False)(tf.constant(1.0))

@@ -27,6 +27,10 @@ class Source(Protocol):
         """`seed` is None for a stateful op, and a pair of tensors for a stateless one."""
 
 
+def is_pinned(op: tf.Operation) -> bool:
+    return NOISE_OP in op.name.rpartition("/")[2]
+
+
 def pin(source: Source, *, keep_seeded: bool = False) -> None:
     """`keep_seeded` leaves a stateful op that has a seed of its own as it is."""
 

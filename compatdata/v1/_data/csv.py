@@ -25,6 +25,7 @@ import charset_normalizer.utils
 import tensorflow as tf
 
 from compatdata import _encodings
+from compatdata._once import once
 from compatdata._tensorflow import patches
 from compatdata._warnings import CompatdataWarning
 
@@ -68,7 +69,7 @@ def make_csv_dataset(*args: Any, **kwargs: Any) -> Any:
     return _original(**options)
 
 
-@functools.cache
+@once
 def _copies_folder() -> str:
     folder, owner = tempfile.mkdtemp(prefix="compatdata-csv-"), os.getpid()
 

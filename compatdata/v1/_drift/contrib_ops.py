@@ -1,11 +1,11 @@
 """Stored graphs that hold ops which went with contrib."""
 
-import functools
 import pkgutil
 from typing import NamedTuple, TypeAlias
 
 import tensorflow as tf
 
+from compatdata._once import one_result
 from compatdata._tensorflow import internals, mode
 from compatdata.graph.program import NodeDef, data_inputs, redefine
 from compatdata.v1 import _history
@@ -28,7 +28,7 @@ _STAND_INS = {
 }
 
 
-@functools.cache
+@one_result
 def _function(op: str, dtype: tf.DType) -> tf.types.experimental.ConcreteFunction:
     source, ranks = _STAND_INS[op]
     specs = [tf.TensorSpec(None if rank is None else [None] * rank, dtype) for rank in ranks]

@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 
 import tensorflow as tf
 
+from compatdata._once import one_result
 from compatdata.recording import calls
+from compatdata.recording.signatures import hide_wrapped
 from compatdata.v1._drift.parameters import CHANGED, NEWER, OVERRIDDEN
 from compatdata.v1._drift.values import ARGUMENTS, RESULTS
 
@@ -107,7 +109,7 @@ class _Adapter:
         return f"{self._title}() no longer takes {old.name}. Leave it at {old.default!r}."
 
 
-@functools.cache
+@one_result
 def _adapter(function: Callable[..., Any], row: str) -> _Adapter | None:
     adapter = _Adapter(row, inspect.signature(function))
     return adapter if adapter.fits() else None
@@ -127,15 +129,14 @@ def with_tf1_parameters(value: Any, path: str = "") -> Any:
     return value if adapter is None else _adapted(value, adapter)
 
 
-@functools.cache
+@one_result
 def _adapted(function: Callable[..., Any], adapter: _Adapter) -> Callable[..., Any]:
     @functools.wraps(function)
     def adapted(*args: Any, **kwargs: Any) -> Any:
         return adapter.call(function, args, kwargs)
 
     vars(adapted)["__signature__"] = adapter.signature()
-    # TensorFlow's own inspection would look past the wrapper to today's function.
-    vars(adapted).pop("_tf_decorator", None)
+    hide_wrapped(adapted)
     return adapted
 
 

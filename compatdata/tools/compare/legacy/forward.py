@@ -15,7 +15,7 @@ from compatdata._tensorflow import internals
 from compatdata.graph import pruning
 from compatdata.tools.compare import samples, walks
 from compatdata.tools.compare.recording import Node, Place, Value
-from compatdata.tools.sides.noise import NOISE_OP
+from compatdata.tools.sides.noise import is_pinned
 
 ELEMENT_OPS = (
     *("IteratorGetNext", "IteratorGetNextSync"),
@@ -27,13 +27,9 @@ _ARRAY_READS = ("TensorArrayGatherV3", "TensorArrayReadV3", "TensorArrayConcatV3
 _MIN_CONSTANT_DATA = 5
 
 
-def _is_noise(op: tf.Operation) -> bool:
-    return NOISE_OP in op.name.rpartition("/")[2]
-
-
 def _parents(tensor: tf.Tensor, fed: Collection[tf.Tensor]) -> list[tf.Tensor]:
     op = tensor.op
-    is_source = tensor in fed or op.type in (*_SHAPE_ONLY, *ELEMENT_OPS) or _is_noise(op)
+    is_source = tensor in fed or op.type in (*_SHAPE_ONLY, *ELEMENT_OPS) or is_pinned(op)
     return [] if is_source else list(op.inputs)
 
 
@@ -61,7 +57,7 @@ class Forward:
             for parent in _parents(tensor, feeds):
                 children[parent].append(tensor)
         inputs = {t for t in tensors if t.op.type in ELEMENT_OPS or np.ndim(feeds.get(t, 0))}
-        noise = {tensor for tensor in tensors if _is_noise(tensor.op)}
+        noise = {tensor for tensor in tensors if is_pinned(tensor.op)}
         inputs = inputs or set(filter(_is_constant_data, tensors))
         variables = [t for t in tensors if t.op.type in pruning.VARIABLE_OPS and _has_floats(t.op)]
         data, learned = (

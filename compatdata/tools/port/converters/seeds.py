@@ -8,7 +8,6 @@ import libcst as cst
 from compatdata.tools.port.analysis import randomness
 from compatdata.tools.port.emit import snippets
 from compatdata.tools.port.rules.call import Call
-from compatdata.tools.port.rules.initializers import needs_own_seeds
 from compatdata.tools.port.rules.layers import LAYERS
 from compatdata.tools.port.rules.program import READERS
 from compatdata.tools.port.source import syntax
@@ -43,7 +42,7 @@ def _seeding(translator: Translator, call: cst.Call, *, for_numpy: bool = True) 
     script = translator.script
     seed = syntax.code(Call(translator, call).given.get("seed", cst.Name("None")))
     text = f"tf.random.set_seed({seed})"
-    if needs_own_seeds(script):
+    if script.uses_python_random:
         return text
     numpy_is_seeded = any(
         script.imported_name(other.func) == "numpy.random.seed"

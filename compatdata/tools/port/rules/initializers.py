@@ -5,21 +5,14 @@ import libcst as cst
 from compatdata.tools.port.analysis import randomness
 from compatdata.tools.port.emit import snippets
 from compatdata.tools.port.rules.call import Call, Rule, Same
-from compatdata.tools.port.source import syntax
-from compatdata.tools.port.source.script import Script
 from compatdata.tools.port.translator import Translator
 
 
-def needs_own_seeds(script: Script) -> bool:
-    """Keras takes its seeds from Python's `random`, which would shift the script's own draws."""
-    calls = syntax.walk(script.module, cst.Call)
-    return any((script.imported_name(call.func) or "").startswith("random.") for call in calls)
-
-
 def of_keras(translator: Translator, name: str, arguments: str = "") -> str:
+    # Keras takes its seeds from Python's `random`, which would shift the script's own draws.
     seed = (
         f"seed={snippets.use(translator, 'new_seed')}()"
-        if needs_own_seeds(translator.script)
+        if translator.script.uses_python_random
         else ""
     )
     return f"keras.initializers.{name}({', '.join(filter(None, [arguments, seed]))})"

@@ -36,7 +36,7 @@ REGULARIZERS = {
 
 
 def _default_kernel(call: Call) -> list[str]:
-    if not initializers.needs_own_seeds(call.translator.script):
+    if not call.translator.script.uses_python_random:
         return []
     return [f"kernel_initializer={initializers.of_keras(call.translator, 'GlorotUniform')}"]
 

@@ -103,6 +103,11 @@ class Script:
                 if found and found.rpartition(".")[2] in _MODULES:
                     self.aliases[name] = found
 
+    @functools.cached_property
+    def uses_python_random(self) -> bool:
+        calls = syntax.walk(self.module, cst.Call)
+        return any((self.imported_name(call.func) or "").startswith("random.") for call in calls)
+
     def respelt(self, **changes: Any) -> "Script":
         return Script(self._source, self.respellings._replace(**changes))
 

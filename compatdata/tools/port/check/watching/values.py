@@ -10,7 +10,7 @@ import tensorflow as tf
 
 from compatdata.graph import pruning
 from compatdata.tools.port.analysis.facts import Value
-from compatdata.tools.sides.noise import NOISE_OP
+from compatdata.tools.sides.noise import is_pinned
 
 v1 = tf.compat.v1
 _MAX_ITEMS, _MAX_DEPTH = 500, 3
@@ -72,8 +72,7 @@ def _dependents(graph: tf.Graph, version: int) -> tuple[set[tf.Operation], set[t
 
 
 def is_random(op: tf.Operation) -> bool:
-    is_pinned = NOISE_OP in op.name.rpartition("/")[2]
-    return is_pinned or op.type.startswith(("Random", "TruncatedNormal", "Multinomial"))
+    return is_pinned(op) or op.type.startswith(("Random", "TruncatedNormal", "Multinomial"))
 
 
 def is_live(op: tf.Operation) -> bool:
