@@ -1,8 +1,11 @@
 """A Session with a remote target: TensorFlow's own gRPC client, on the recorded graph."""
 
+import os
 import threading
+import traceback
 import weakref
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import tensorflow as tf
@@ -10,6 +13,7 @@ import tensorflow as tf
 from compatdata._tensorflow import internals, mode
 from compatdata.graph import served
 from compatdata.recording import live
+from compatdata.session import errors
 from compatdata.session.calls import fetches as fetch_structures
 from compatdata.session.calls.call import Call, split_feed_dict
 
@@ -26,6 +30,15 @@ def is_remote(target: str | bytes | None) -> bool:
 def refusal(what: str) -> tf.errors.OpError:
     message = f"{what} needs a Session in this process, and this one runs on a server."
     return tf.errors.UnimplementedError(None, None, f"{message} Make a Session with no target.")
+
+
+def refuse_under_a_check() -> None:
+    """`testing._probe.clusters` stops a checked script. This stops the processes that it starts."""
+    if notice := os.environ.get("COMPATDATA_CLUSTER_NOTICE"):
+        frames = errors.user_frames(traceback.extract_stack())
+        line = f"{frames[-1].filename}:{frames[-1].lineno}" if frames else "an installed library"
+        Path(notice).write_bytes(os.fsencode(line))
+        raise NotImplementedError("A check cannot use a cluster.")
 
 
 def _prepare(graph: tf.Graph) -> None:
@@ -46,6 +59,7 @@ def _prepare(graph: tf.Graph) -> None:
 
 class Client:
     def __init__(self, target: str | bytes, graph: tf.Graph, config: Any) -> None:
+        refuse_under_a_check()
         self._graph = graph
         # By the ids of their fetches and feed keys, which each call keeps alive.
         self._calls: dict[object, tuple[Call, Callable[..., list[Any]]]] = {}

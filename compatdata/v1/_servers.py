@@ -1,4 +1,4 @@
-"""`tf.train.Server` is TensorFlow's own. This adds a warning."""
+"""`tf.train.Server` is TensorFlow's own. This adds a warning, and a refusal under a check."""
 
 import sys
 from collections.abc import Callable
@@ -6,6 +6,7 @@ from typing import Any
 
 from compatdata._once import once
 from compatdata._tensorflow import patches
+from compatdata.session import remote
 
 
 @once
@@ -18,6 +19,7 @@ def _warn() -> None:
 
 
 def _starting(initialize: Callable[..., None], *args: Any, **kwargs: Any) -> None:
+    remote.refuse_under_a_check()
     _warn()
     initialize(*args, **kwargs)
 

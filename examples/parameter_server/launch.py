@@ -1,5 +1,7 @@
 """Starts a cluster on this machine: `python launch.py SCRIPT JOB ...`, with one task for each job.
 
+For a TF1 script, write `compatdata run` in place of `python`.
+
 It ends when the last job does. The servers listen on every network interface while it runs.
 """
 

@@ -100,4 +100,23 @@ def test_a_check_refuses_a_cluster(command, line, tmp_path, monkeypatch, capsys)
     monkeypatch.chdir(tmp_path)
     write(tmp_path / "task.py", f"import tensorflow as tf\n{line}\n")
     assert main([*command, "task.py"]) == 2
-    assert "cannot check a program that uses a cluster" in "".join(capsys.readouterr())
+    said = "".join(capsys.readouterr())
+    assert "task.py:2 starts or joins a server" in said and "Traceback" not in said
+
+
+LAUNCHER = """
+import subprocess, sys, time
+import tensorflow as tf
+print(tf.Session().run(tf.constant(1.0)))
+subprocess.run([sys.executable, "task.py"])
+time.sleep(600)
+"""
+
+
+@pytest.mark.parametrize("line", ["tf.train.Server({})", "tf.Session('grpc://127.0.0.1:1')"])
+def test_a_check_refuses_a_cluster_in_a_child_process(line, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "task.py", f"import tensorflow as tf\n{line}\n")
+    write(tmp_path / "launch.py", LAUNCHER)
+    assert main(["verify", "launch.py"]) == 2
+    assert "task.py:2 starts or joins a server" in "".join(capsys.readouterr())

@@ -2,14 +2,15 @@
 
 import contextlib
 import importlib
+import os
+import pathlib
 from typing import Any, Iterator
 
 from .patching import patched
+from .watching import users_line
 
-_MESSAGE = (
-    "verify, port and compare cannot check a program that uses a cluster. Check it as one process, "
-    "with no tf.train.Server, Session target or TF_CONFIG."
-)
+# Names the file that gets the line which asked for a cluster. The check then stops the script.
+NOTICE = "COMPATDATA_CLUSTER_NOTICE"
 
 
 @contextlib.contextmanager
@@ -19,7 +20,8 @@ def refused() -> Iterator[None]:
     connect = client.__init__
 
     def refuse(*_: Any, **__: Any) -> None:
-        raise NotImplementedError(_MESSAGE)
+        pathlib.Path(os.environ[NOTICE]).write_bytes(os.fsencode(users_line()))
+        raise NotImplementedError("A check cannot use a cluster.")
 
     def start(session: Any, target: Any = "", *args: Any, **kwargs: Any) -> None:
         if target and target != "local":

@@ -41,7 +41,7 @@ CAUSES = (
     ),
     Cause(
         (INPUT,),
-        ("input .* has no twin", "without half-pixel", "resize at half-pixel"),
+        ("input .* has no counterpart", "without half-pixel", "resize at half-pixel"),
         "tf.image.resize samples at half-pixel centres, and TF1's resize did not. Use "
         "tf.compat.v1.image.resize_images.",
         _SILENT,

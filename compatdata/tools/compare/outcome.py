@@ -67,7 +67,7 @@ def of(found: Findings, recording: Recording, by_order: Mapping[str, str]) -> Ou
     else:
         ordered = sorted(compared, key=lambda name: name not in ("steps", "runs"))
         counts = ", ".join(f"{name}: {compared[name]:,}" for name in ordered)
-        outcome = Outcome(SAME, f"no stage departs. Compared were {counts}.")
+        outcome = Outcome(SAME, f"no stage departs. Compared {counts}.")
         outcome.notes = [*found.notes, *recording.notes, *_not_reached(recording)]
     if by_order:
         pairs = ", ".join(f"{weight} = {variable}" for weight, variable in by_order.items())

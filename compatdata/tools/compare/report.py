@@ -26,7 +26,7 @@ def _place(place: Place) -> str:
 
 def _row(row: Row, is_marked: bool) -> str:
     if row.error is None or not math.isfinite(row.error):
-        bar, figure = "", "no twin" if row.error is None else "not finite"
+        bar, figure = "", "no counterpart" if row.error is None else "not finite"
     else:
         power = min(max(math.log10(row.error or 1e-99), _LOWEST), _HIGHEST)
         width = 100 * (power - _LOWEST) / (_HIGHEST - _LOWEST)

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from compatdata.testing import _probe
-from compatdata.testing._probe import log
+from compatdata.testing._probe import clusters, log
 from compatdata.tools.progress import counted
 from compatdata.tools.sides import environment, failures
 from compatdata.tools.sides.isolation.base import is_under
@@ -64,6 +64,7 @@ class Side:
         self._folder = (folder or Path.cwd()).resolve()
         stem = file_name or title
         self.log, self.stdout, self._stderr = (stage.scratch / f"{stem}.{n}" for n in "abc")
+        self._cluster_notice = stage.scratch / f"{stem}.cluster"
         self._timeout: float | None = None
         self._has_stalled = False
         self.remarks: dict[str, list[Any]] = defaultdict(list)
@@ -81,6 +82,7 @@ class Side:
     ) -> Iterator[None]:
         command, isolation = _command(self._module, python), self._stage.isolation
         self.log.write_bytes(b"")
+        self._cluster_notice.write_bytes(b"")
         self._timeout = program.timeout
         job = dataclasses.asdict(program) | self._stage.prepare(program, resumes=resumes)
         job.update(side=side, log=str(self.log), reference_log=None, prints_logged_lines=False)
@@ -94,7 +96,7 @@ class Side:
                 stderr=stderr,
                 cwd=folder,
                 env=environment.for_side(self._stage, folder, is_tf1=bool(python))
-                | dict(variables),
+                | {clusters.NOTICE: str(self._cluster_notice), **variables},
                 start_new_session=True,
             )
         try:
@@ -110,6 +112,7 @@ class Side:
         with self.log.open("rb") as file:
             while True:
                 has_ended = self._process.poll() is not None
+                self._require_no_cluster()
                 for kind, content in log.read(file):
                     if kind in kinds:
                         yield kind, content
@@ -122,6 +125,17 @@ class Side:
                     self._has_stalled = True
                     self._process.kill()
                 time.sleep(0.05)
+
+    def _require_no_cluster(self) -> None:
+        """A launcher would wait for ever for a task that was refused."""
+        if line := os.fsdecode(self._cluster_notice.read_bytes()):
+            _stop(self._process)
+            self._stage.require_untouched()
+            raise CannotCompare(
+                f"{self._stage.isolation.as_the_user_knows_it(line)} starts or joins a server. "
+                "verify, port and compare cannot check a program that uses a cluster. Check it as "
+                "one process, with no tf.train.Server, Session target or TF_CONFIG."
+            )
 
     def finish(self, most_runs: int | None = None) -> int:
         """Wait for the end, and return the number of runs."""
@@ -180,7 +194,7 @@ class Side:
             place = self._stage.isolation.as_the_user_knows_it(readers[0])
             notes.append(f"Not compared: any use of standard input, which was empty at {place}.")
         if workers := self.remarks[log.WORKER]:
-            notes.append(f"Not compared: what other processes did; {len(workers)} were started.")
+            notes.append(f"Not compared: what other processes did ({len(workers)} started).")
         return notes
 
 

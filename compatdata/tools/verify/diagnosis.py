@@ -4,7 +4,10 @@ from compatdata.testing._differences import Comparison
 from compatdata.testing._probe import log
 from compatdata.tools.sides.side import Side
 
-ASK_TF1 = (
+IF_IT_RUNS_ON_TF1 = (
+    "That run used tf.compat.v1. If the script works on TF1, give that interpreter to --reference."
+)
+_ASK_TF1 = (
     "tf.compat.v1 itself departs from TF 1.15, as by reading ahead; see docs/differences.md.\n"
     "To compare with real TF1, give its interpreter to --reference."
 )
@@ -65,5 +68,5 @@ def cause(reference: Side, ours: Side, other_feeds: str | None, has_real_tf1: bo
         if has_real_tf1:
             likely = "Likely causes are the clock, the order of a set, and another NumPy or SciPy."
         return f"{data}\n{seed or likely}"
-    unknown = _NO_CAUSE_FOUND if has_real_tf1 else f"{_NO_CAUSE_FOUND}\n{ASK_TF1}"
+    unknown = _NO_CAUSE_FOUND if has_real_tf1 else f"{_NO_CAUSE_FOUND}\n{_ASK_TF1}"
     return seed or _shuffling_queue(ours) or _race(reference, ours) or unknown

@@ -133,7 +133,7 @@ def _verify_on(
     stage: Stage, program: Program, tf1_python: str | None, rtol: float, atol: float
 ) -> Verdict:
     reference, ours = (Side(title, stage, SIDE_PROCESS) for title in ("reference", "compatdata"))
-    side, advice = ("tf1", "") if tf1_python else ("compat.v1", diagnosis.ASK_TF1)
+    side, advice = ("tf1", "") if tf1_python else ("compat.v1", diagnosis.IF_IT_RUNS_ON_TF1)
     total = reference.run_to_the_end(side, program, advice, python=tf1_python)
     if not total:
         raise CannotCompare(f"{program.script} made no Session.run on its main thread.")

@@ -1,7 +1,8 @@
 """Finding where a forward pass departs, by pairing tensors by their values.
 
-A tensor of the original has a *twin* if the rewrite computed the same values. It is *cleared* if
-it, or any tensor computed from it, has a twin. So fused ops and other layouts need no rules.
+A tensor of the original has a *counterpart* if the rewrite computed the same values. It is
+*cleared* if it, or any tensor computed from it, has one. So fused ops and other layouts need no
+rules.
 """
 
 import math
@@ -43,12 +44,14 @@ class Match:
     def __init__(self, nodes: list[Node], run: Run, trace: Trace, tolerance: float) -> None:
         self._nodes, self._trace, self._tolerance = nodes, trace, tolerance
         self.values = {value.node: value for value in run.values if _is_telling(value)}
-        self.twins = {node: found for node, v in self.values.items() if (found := self.twins_of(v))}
-        self.cleared = self._above(self.twins)
+        self.counterparts = {
+            node: found for node, v in self.values.items() if (found := self.counterparts_of(v))
+        }
+        self.cleared = self._above(self.counterparts)
         self.missing = [node for node in self.values if node not in self.cleared]
-        self._paired = {twin for twins in self.twins.values() for twin in twins}
+        self._paired = set().union(*self.counterparts.values())
 
-    def twins_of(self, value: Value) -> list[Computed]:
+    def counterparts_of(self, value: Value) -> list[Computed]:
         size = math.prod(value.shape)
         allowed = self._tolerance * (_SCALAR_TOLERANCE if size == 1 else _TOLERANCE)
         ways = [(size, value.sketch, 1e-12 if value.is_exact else allowed)]
@@ -96,7 +99,7 @@ class Match:
         alike = [c for c in sources if c.shape and c.shape[1:] == tuple(value.shape[1:])]
         is_resized = legacy.is_input and alike and list(alike[-1].shape) != value.shape
         found = alike[-1] if is_resized else self.nearest(value, self._strangers(value) or None)
-        how, shown = "has no twin in the rewrite", "nothing of that size"
+        how, shown = "has no counterpart in the rewrite", "nothing of that size"
         if found is not None:
             shown = _shown(found.shape, found.sketch)
             if math.prod(found.shape) != math.prod(value.shape):
@@ -127,17 +130,18 @@ class Match:
     def _first_layers(self) -> list[tuple[int, Node]]:
         return [(i, n) for i, n in enumerate(self._nodes) if n.is_layer and i not in self.cleared]
 
-    def _last_twin(self, node: int) -> int | None:
-        above = self._above(self._nodes[node].parents, self.twins).intersection(self.twins)
-        return max(above, key=lambda twin: (self._nodes[twin].is_learned, twin), default=None)
+    def _last_counterpart(self, node: int) -> int | None:
+        above = self._above(self._nodes[node].parents, self.counterparts)
+        matched = above.intersection(self.counterparts)
+        return max(matched, key=lambda other: (self._nodes[other].is_learned, other), default=None)
 
-    def _followers(self, twin: int | None) -> list[Computed]:
-        """The rewrite's tensors computed directly from `twin` that lead to no matched tensor."""
+    def _followers(self, counterpart: int | None) -> list[Computed]:
+        """The rewrite's tensors computed directly from this one that lead to no matched tensor."""
         explained = walks.reached(self._paired, lambda computed: computed.parents)
         rest = [c for c in self._trace.all if c not in explained and c.is_float and c.parents]
-        if twin is None:
+        if counterpart is None:
             return [computed for computed in rest if computed.is_learned]
-        starts = set(self.twins[twin])
+        starts = set(self.counterparts[counterpart])
         return [computed for computed in rest if not starts.isdisjoint(computed.parents)]
 
     def _changed_operand(self, first: int) -> int | None:
@@ -159,10 +163,11 @@ class Match:
         first = next((node for node in self.missing if self._nodes[node].is_learned), None)
         if first is None:
             return None
-        legacy, value, twin = self._nodes[first], self.values[first], self._last_twin(first)
-        followers = self._followers(twin)
+        legacy, value = self._nodes[first], self.values[first]
+        counterpart = self._last_counterpart(first)
+        followers = self._followers(counterpart)
         follower = followers[0] if followers else _NOWHERE
-        is_first_layer = twin is None or not self._nodes[twin].is_learned
+        is_first_layer = counterpart is None or not self._nodes[counterpart].is_learned
         if is_first_layer and (operand := self._changed_operand(first)) is not None:
             return self.other_input(operand)
         stage = FORWARD
@@ -177,7 +182,8 @@ class Match:
         op = f"{follower.layer}: {follower.op}" if follower.layer else follower.op
         return Departure(
             stage,
-            f"{legacy.name} ({legacy.op}) is the first value with no twin; those before it agree. "
+            f"{legacy.name} ({legacy.op}) is the first value with no counterpart; "
+            "those before it agree. "
             f"There the rewrite has {op}",
             legacy.place,
             follower.place,
@@ -203,10 +209,10 @@ class Match:
 
     def has_counterpart(self, node: int) -> bool:
         """Whether the rewrite computed a different value for this node, rather than omit it."""
-        value, twin = self.values[node], self._last_twin(node)
-        if twin is None:
+        value, counterpart = self.values[node], self._last_counterpart(node)
+        if counterpart is None:
             return bool(self._strangers(value))
-        reached = set(self._followers(twin))
+        reached = set(self._followers(counterpart))
         for computed in self._trace.all:
             if not reached.isdisjoint(computed.parents):
                 reached.add(computed)
@@ -217,15 +223,15 @@ class Match:
         rows, is_marked = [], False
         for node, value in self.values.items():
             legacy = self._nodes[node]
-            nearest = self.nearest(value, self.twins.get(node))
+            nearest = self.nearest(value, self.counterparts.get(node))
             error = self._error(nearest, value) if nearest else None
-            if node in self.twins:
+            if node in self.counterparts:
                 error = error if error is not None and error < _UNRELATED else 0.0
             is_first = bool(departure and not is_marked and f"{legacy.name} " in departure.what)
             is_main = (
                 legacy.is_input or legacy.is_layer or legacy.op in _ACTIVATIONS or value.is_fetched
             )
-            if is_first or (is_main and (node in self.twins or node in self.missing)):
+            if is_first or (is_main and (node in self.counterparts or node in self.missing)):
                 stage = INPUT if legacy.is_input else FORWARD
                 place = nearest.place if nearest and (error or 0) < _UNRELATED else Place()
                 rows.append(Row(stage, legacy.name, error, legacy.place, place, is_first))

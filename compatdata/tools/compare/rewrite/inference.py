@@ -42,23 +42,24 @@ class Inference(Follower):
         values = [value for value in run.values if self._is_element(run, value)]
         if not values or not self.trace.batches:
             return
-        twins = [set(match.twins_of(value)) for value in values]
-        found = next((batch for batch in left if all(t.intersection(batch) for t in twins)), None)
+        counterparts = [set(match.counterparts_of(value)) for value in values]
+        matching = [batch for batch in left if all(c.intersection(batch) for c in counterparts)]
+        found = next(iter(matching), None)
         if found is None:
-            lost = next((v for v, t in zip(values, twins, strict=True) if not t), values[0])
+            lost = next((v for v, c in zip(values, counterparts, strict=True) if not c), values[0])
             if (
                 match.has_cleared_layers
                 and lost.node in match.cleared
-                and lost.node not in match.twins
+                and lost.node not in match.counterparts
             ):
                 return  # The rewrite prepares in its pipeline what the original did after it.
             match.values[lost.node] = lost
             departure = match.other_input(lost.node)
-            if all(twins):
+            if all(counterparts):
                 departure.what = "the rewrite has this batch fewer times, or with other parts"
             self.depart(departure, match)
         earlier = self._last_taken.get(run.graph, -1)
-        later = [b for b in left if b[0].order > earlier and all(t.intersection(b) for t in twins)]
+        later = [batch for batch in matching if batch[0].order > earlier]
         if not later:
             place = self.recording.graphs[run.graph][values[0].node].place
             self.depart(
@@ -89,7 +90,7 @@ class Inference(Follower):
         if (
             departure.stage == INPUT
             and not self.trace.batches
-            and not match.twins
+            and not match.counterparts
             and "size" in departure.what
         ):
             self.give_up(
@@ -105,8 +106,8 @@ class Inference(Follower):
                 match = self.match(run)
                 self._take_elements(run, match, left)
                 self._check(run, match)
-                self.found.compared["runs"] += bool(match.twins)
-                self.found.compared["activations"] += len(match.twins)
+                self.found.compared["runs"] += bool(match.counterparts)
+                self.found.compared["activations"] += len(match.counterparts)
                 if not self.steps_made:
                     self.found.rows = match.rows(None)
             if not self.found.compared["activations"] and not self.found.compared["batches"]:

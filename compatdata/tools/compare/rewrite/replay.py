@@ -200,7 +200,7 @@ class Replay(Follower):
         self._check_gradients(
             own, self._step.stressed if is_stressed else wanted, update, place, is_stressed
         )
-        self.found.compared["activations"] += len(match.twins)
+        self.found.compared["activations"] += len(match.counterparts)
         scale = STRESS if is_stressed else 1
         return {p.tracked: p.with_legacy_values(g, wanted, scale) for p, g in own.items()}
 
@@ -241,7 +241,7 @@ class Replay(Follower):
                 True,
             )
         else:
-            departure.what += f". The loss is {values[1]} for {values[0]}"
+            departure.what += f". The rewrite's loss is {values[1]}, and the original's {values[0]}"
         self.depart(departure, match)
 
     def _check_gradients(
