@@ -46,6 +46,9 @@ _OPTIONS = "options=tf.distribute.experimental.CommunicationOptions()"
 CHANGED = {
     **dict.fromkeys(["compat.v2.shape", "compat.v2.size"], "input out_type=tf.int32"),
     # TensorFlow.
+    "AllReduceCrossDeviceOps.__init__": (
+        "... num_packs -agg_small_grads_max_bytes=0 -agg_small_grads_max_group=10"
+    ),
     "DatasetV2.interleave": "map_func cycle_length=-1 block_length=1",
     "DatasetV2.shuffle": "... seed reshuffle_each_iteration=None",
     "SlurmClusterResolver.__init__": "jobs port_base gpus_per_node=1 gpus_per_task=1",

@@ -3,6 +3,7 @@
 from compatdata.v1._table import ESTIMATOR, KERAS_TRAINING, PYTHON, V1, Only, Table
 
 _API = "tensorflow_estimator._api.v1.estimator"
+_DISTRIBUTE = f"{PYTHON}.distribute"
 _TREES = "TensorFlow Decision Forests"
 _TPU = (
     Only(f"{_API}.tpu", "InputPipelineConfig RunConfig TPUConfig TPUEstimator TPUEstimatorSpec"),
@@ -21,9 +22,13 @@ NAMES = Table(
             "._estimator.distribute",
             Only(
                 f"{V1}.distribute",
-                "OneDeviceStrategy get_loss_reduction get_replica_context get_strategy "
-                "has_strategy",
+                "CrossDeviceOps OneDeviceStrategy ReplicaContext get_loss_reduction "
+                "get_replica_context get_strategy has_strategy in_cross_replica_context",
             ),
+            Only(f"{_DISTRIBUTE}.cross_device_ops", "AllReduceCrossDeviceOps"),
+            Only(f"{_DISTRIBUTE}.distribute_config", "DistributeConfig"),
+            Only(f"{_DISTRIBUTE}.distribute_coordinator", "run_standard_tensorflow_server"),
+            Only(f"{_DISTRIBUTE}.distribute_lib", "get_cross_replica_context"),
         ),
         "contrib.estimator": (
             "._estimator.helpers",
@@ -42,6 +47,11 @@ NAMES = Table(
         "contrib.tpu.python.tpu.tpu_config": (f"{ESTIMATOR}.tpu.tpu_config",),
         "contrib.tpu.python.tpu.tpu_estimator": (f"{ESTIMATOR}.tpu.tpu_estimator",),
         "contrib.tpu.python.tpu.tpu_optimizer": (f"{PYTHON}.tpu.tpu_optimizer",),
+    },
+    aliases={
+        "contrib.distribute.DistributionStrategy": f"{V1}.distribute:Strategy",
+        "contrib.distribute.get_distribution_strategy": f"{V1}.distribute:get_strategy",
+        "contrib.distribute.has_distribution_strategy": f"{V1}.distribute:has_strategy",
     },
     advice={
         "contrib.distribute": "tf.distribute",

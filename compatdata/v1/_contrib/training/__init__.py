@@ -6,6 +6,7 @@ NAMES = Table(
     modules={
         "contrib.training": (
             "._contrib.training.hparams",
+            "._contrib.training.ps_strategies",
             "tf_slim.training.training",
             "tf_slim.training.evaluation",
         ),
