@@ -95,6 +95,7 @@ def test_on_windows(work, verdict, monkeypatch, tmp_path):
 
 
 @pytest.mark.cold
+@pytest.mark.skipif(signal.getsignal(signal.SIGHUP) is signal.SIG_IGN, reason="Under nohup.")
 def test_a_hangup_stops_the_script_and_cleans_up(work, tmp_path):
     (tmp_path / "temp").mkdir()
     noted = tmp_path / "pid"
