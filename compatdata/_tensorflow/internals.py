@@ -90,6 +90,7 @@ transpose_batch_time = rnn._transpose_batch_time
 variables_by_saved_name = saveable_object_util.op_list_to_dict
 global_seed = context.global_seed
 StrategyBase = distribute_lib.StrategyBase
+default_strategy = distribute_lib._get_default_strategy
 default_session = stack.default_session
 default_session_stack = stack._default_session_stack
 flatten_dict_items = nest.flatten_dict_items

@@ -159,7 +159,9 @@ class _ControlFlowUtil(ModuleType):
 def record_as_tf1() -> None:
     """Make a recording build the graph that TF1 would."""
     # Create the process's default strategy now: created while recording, it would be TF1's.
-    tf.distribute.get_strategy()
+    # `get_strategy` would make a Graph too. That seeds TensorFlow's C++ random generator, so
+    # forked workers would share their random numbers and their step ids.
+    internals.default_strategy()
     put("tf2 flag", _Tf2Flag())
     if current("shape switch"):
         put("shape switch", _WhenRecording(False, True))

@@ -298,6 +298,21 @@ def test_a_session_after_a_late_fork_says_why_it_cannot_run():
     assert "set_start_method('spawn')" in late
 
 
+def test_processes_forked_before_any_graph_draw_their_own_random_numbers(tmp_path):
+    code = """if True:
+        import os, tensorflow as tf
+        tf.layers.dense, tf.keras.Model, tf.estimator.Estimator, tf.contrib.slim.conv2d
+        tf.ConfigProto(), tf.train.AdamOptimizer(), tf.reset_default_graph()
+        for _ in range(2):
+            if not os.fork():
+                print(tf.Session().run(tf.random_uniform([4])), flush=True)
+                os._exit(0)
+            os.wait()
+    """
+    first, second = output(command("run", write(tmp_path / "forks.py", code)))
+    assert first != second
+
+
 def test_a_session_gets_the_threads_that_its_py_funcs_wait_on():
     code = """if True:
         import os, threading, compatdata.v1 as tf
