@@ -289,6 +289,10 @@ PATCHES = {
         f"{_KERAS}.utils.losses_utils:apply_valid_mask",
         "TF1 averaged over all time steps; tf-keras does over those that are not masked.",
     ),
+    "loss function": Patch(
+        f"{_KERAS}.losses:LossFunctionWrapper.__init__",
+        "Keras compares the loss with its own functions, to choose what 'accuracy' means.",
+    ),
     "affine transform": Patch(
         f"{_KERAS}.preprocessing.image:apply_affine_transform",
         "Rows and columns have changed places, and the centre has moved by a pixel.",

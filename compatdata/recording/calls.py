@@ -95,6 +95,11 @@ def recorded(function: F) -> F:
     return cast(F, wrapper)
 
 
+def unrecorded(function: Any) -> Any:
+    """The function that `recorded` wrapped; anything else as it is."""
+    return function.__wrapped__ if getattr(function, "_records", None) is function else function
+
+
 def _recorded_once(function: Any) -> Any:
     """One wrapper for each function, so that `tf.nn.relu is tf.nn.relu` and methods compare."""
     if isinstance(function, types.MethodType):

@@ -32,6 +32,12 @@ def _reshaped(plain: Callable[..., tf.Tensor], layer: Any, inputs: Any) -> tf.Te
     return plain(layer, inputs)
 
 
+def _new_loss(
+    initialize: Callable[..., None], loss: Any, fn: Any, *args: Any, **kwargs: Any
+) -> None:
+    initialize(loss, calls.unrecorded(fn), *args, **kwargs)
+
+
 _keras = companions.keras_module
 calls.former_subclasses.update(
     {
@@ -44,4 +50,5 @@ calls.member_makers.append(members.missing_members)
 patches.redirect("affine transform", lambda _, *a, **k: images.apply_affine_transform(*a, **k))
 patches.redirect("keras softmax", _softmax)
 patches.redirect("keras reshape", _reshaped)
+patches.redirect("loss function", _new_loss)
 patches.redirect("stored lambda", _stored_function)
