@@ -311,6 +311,10 @@ PATCHES = {
         f"{_KERAS}.utils.losses_utils:squeeze_or_expand_dimensions",
         "In standalone Keras, a model's output could be its own scalar loss.",
     ),
+    "keras 2 hinge labels": Patch(
+        f"{_KERAS}.losses:_maybe_convert_labels",
+        "Standalone Keras did not turn labels of 0 into -1.",
+    ),
     "keras 2 names": Patch(
         f"{_KERAS}.backend:unique_object_name", "Standalone Keras began with `dense_1`."
     ),
@@ -324,6 +328,14 @@ PATCHES = {
         f"losses.{name}": Patch(
             f"{_KERAS}.losses:{name}",
             "A model that was compiled or saved with this name looks it up here.",
+            acts_outside_legacy_code=True,
+        )
+        for name in ("cosine", "cosine_proximity")
+    },
+    **{
+        f"metrics.{name}": Patch(
+            f"{_KERAS}.metrics:{name}",
+            "In standalone Keras, this metric was negative.",
             acts_outside_legacy_code=True,
         )
         for name in ("cosine", "cosine_proximity")

@@ -97,7 +97,10 @@ def recorded(function: F) -> F:
 
 def unrecorded(function: Any) -> Any:
     """The function that `recorded` wrapped; anything else as it is."""
-    return function.__wrapped__ if getattr(function, "_records", None) is function else function
+    is_wrapper = isinstance(function, types.FunctionType) and (
+        vars(function).get("_records") is function
+    )
+    return function.__wrapped__ if is_wrapper else function
 
 
 def _recorded_once(function: Any) -> Any:

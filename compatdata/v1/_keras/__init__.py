@@ -86,6 +86,15 @@ _ALIASES = {
 }
 _STANDALONE_ALIASES = {
     **{
+        f"{module}.{name}": "._keras.standalone_losses:cosine_proximity"
+        for module in ("losses", "metrics", "objectives")
+        for name in ("cosine", "cosine_proximity")
+    },
+    **{
+        f"metrics.{name}": f"._keras.standalone_losses:{name}"
+        for name in ("top_k_categorical_accuracy", "sparse_top_k_categorical_accuracy")
+    },
+    **{
         f"{module}.{old}{rank}D": f"{KERAS}.layers:Conv{rank}DTranspose"
         for module in ("layers", "layers.convolutional")
         for old in ("Deconv", "Deconvolution")

@@ -6,7 +6,7 @@ from typing import Any
 import tensorflow as tf
 
 from compatdata._tensorflow import companions, internals, patches
-from compatdata.v1._keras import optimizers
+from compatdata.v1._keras import optimizers, standalone_losses
 
 __all__ = ["__version__"]
 __version__ = "2.2.4"
@@ -50,3 +50,9 @@ patches.redirect_on_both_sides("keras 2 losses", _matched_ranks)
 patches.redirect_on_both_sides("keras 2 optimizers", _optimizer)
 patches.redirect_on_both_sides("keras 2 names", _numbered_name)
 patches.redirect_on_both_sides("keras 2 moving averages", _unbiased_average)
+patches.redirect_on_both_sides("keras 2 hinge labels", lambda _, labels: labels)
+# This gives the same names the sign that they had in tf.keras, so it must come first.
+companions.prepare("tf_keras")
+for _module in ("losses", "metrics"):
+    for _name in ("cosine", "cosine_proximity"):
+        patches.put(f"{_module}.{_name}", standalone_losses.cosine_proximity)
