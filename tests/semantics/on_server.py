@@ -41,7 +41,8 @@ def main(modules):
         else:
             print(f"{name}: {got!r:.200} for {wanted!r:.200}", flush=True)
     print(f"{agreeing} of {len(names)} agree")
+    return 0 if agreeing == len(names) else 1
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    sys.exit(main(sys.argv[1:]))

@@ -17,8 +17,8 @@ def run(folder, text, *jobs):
     return python_on_loopback("-m", "compatdata", "run", *words, cwd=folder)
 
 
-def test_iterators_on_a_server_are_as_in_a_local_session():
-    command = "-m", "tests.semantics.on_server", "advancing", "ordering"
+def test_iterators_and_runs_on_a_server_are_as_in_a_local_session():
+    command = "-m", "tests.semantics.on_server", "advancing", "ordering", "sessions"
     (summary,) = output(python_on_loopback(*command))
     assert re.fullmatch(r"([1-9]\d+) of \1 agree", summary)
 

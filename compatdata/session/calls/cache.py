@@ -47,10 +47,6 @@ class PlanCache:
         except KeyError:
             pass
         with self._engine.lock, mode.recording():
-            if self._graph.version == 0:
-                raise RuntimeError(
-                    "The Session graph is empty. Add operations to the graph before calling run()."
-                )
             call = Call(leaves, keys, self._graph)
             try:
                 found = self._calls[key] = (call, self.plan(call.signature))

@@ -63,6 +63,10 @@ class Call:
     """Maps a call's values to a plan's feeds, and the plan's results back to its leaves."""
 
     def __init__(self, leaves: Sequence[Any], keys: Sequence[Any], graph: tf.Graph) -> None:
+        if graph.version == 0:
+            raise RuntimeError(
+                "The Session graph is empty. Add operations to the graph before calling run()."
+            )
         # Calls are looked up by the ids of these, so they must stay alive.
         self._leaves, self._keys = leaves, keys
         rows = [
