@@ -126,6 +126,16 @@ def peak_memory() -> None:
     print(f"peak memory, feeding 1 GiB: session {theirs:.0f} MiB, compatdata {ours:.0f} MiB")
 
 
+def changing_shapes(rounds: int) -> None:
+    """This has its own processes, since oneDNN's kernels for each shape stay in memory."""
+    names = ["session", "compatdata", "untuned compatdata"]
+    with started(dict.fromkeys(names, sys.executable)) as sides:
+        entrants = {name: (side, "changing shapes") for name, side in sides.items()}
+        report("changing shapes", interleaved(entrants, rounds, seconds=1))
+        peaks = (f"{name} {side.ask('peak') / 2**20:.0f} MiB" for name, side in sides.items())
+        print(f"peak memory: {', '.join(peaks)}")
+
+
 def draw_chart(results: Mapping[str, Timings], path: str) -> None:
     from matplotlib import pyplot
 
@@ -151,13 +161,13 @@ def main() -> None:
     parser.add_argument("--tf1", metavar="PYTHON", help="an interpreter with TensorFlow 1.15")
     parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--seconds", type=float, default=0.25, help="for each side in each round")
-    parser.add_argument("--only", choices=["steps", "first-run", "memory", "server"])
+    parser.add_argument("--only", choices=["steps", "first-run", "memory", "shapes", "server"])
     parser.add_argument("--chart", metavar="PNG", help="draw the ratios (needs matplotlib)")
     options = parser.parse_args()
 
     pythons = dict.fromkeys(["session", "compatdata", "tf2"], sys.executable)
     if tuning.settings():
-        pythons["tuned session"] = sys.executable
+        pythons |= dict.fromkeys(["tuned session", "untuned compatdata"], sys.executable)
     with started({**pythons, "tf1.15": options.tf1} if options.tf1 else pythons) as sides:
         if options.only in (None, "steps"):
             results = steady_state(sides, options.rounds, options.seconds)
@@ -170,6 +180,8 @@ def main() -> None:
             first_runs(sides)
     if options.only in (None, "memory"):
         peak_memory()
+    if options.only in (None, "shapes"):
+        changing_shapes(options.rounds)
 
 
 if __name__ == "__main__":

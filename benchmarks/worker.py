@@ -13,7 +13,7 @@ from workloads import SMALL, TINY, WORKLOADS, Step
 
 
 def load(side: str) -> Any:
-    if side == "compatdata":
+    if side.endswith("compatdata"):
         import compatdata.v1
 
         return compatdata.v1
@@ -65,6 +65,8 @@ class Worker:
             step = hundred_steps(tf, side)
         elif name == "server":
             step = on_a_server(tf)
+        elif name == "changing shapes":
+            step = workloads.changing_shapes(tf)
         elif name.endswith(".py"):
             step = runpy.run_path(name)["step"]
         elif name in ("native", "own"):

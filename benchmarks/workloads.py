@@ -295,6 +295,19 @@ def _resnet_legacy(tf: Any) -> Step:
     return _training(tf, data, loss_of, tf.train.AdamOptimizer(1e-4))
 
 
+def changing_shapes(tf: Any) -> Step:
+    """Five convolutions on pairs of pictures, whose height and width change with every step."""
+    x = pictures = tf.placeholder(tf.float32, [2, None, None, 3])
+    for size, width, stride in ((3, 32, 1), (3, 64, 2), (1, 128, 2), (3, 256, 1), (1, 256, 2)):
+        kernel = _weight(tf, size, size, int(x.shape[-1]), width)
+        x = tf.nn.relu(tf.nn.conv2d(x, kernel, stride, "SAME"))
+    loss = tf.reduce_mean(tf.square(x))
+    fetches, sess = [loss, tf.train.GradientDescentOptimizer(1e-3).minimize(loss)], tf.Session()
+    sess.run(tf.global_variables_initializer())
+    rng = np.random.RandomState(0)
+    return lambda: sess.run(fetches, {pictures: rng.rand(2, *rng.randint(24, 96, 2), 3)})[0]
+
+
 def _embeddings_legacy(tf: Any) -> Step:
     """Batches of 256 by 26 ids into a table of 200,000 by 32, whose updates are sparse."""
 

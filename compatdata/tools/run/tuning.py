@@ -13,6 +13,8 @@ def settings() -> dict[str, str]:
     # TensorFlow turns oneDNN on by itself for recent Intel processors, but not for most of AMD's.
     if _PROCESSORS.exists() and "AuthenticAMD" in _PROCESSORS.read_text():
         found["TF_ENABLE_ONEDNN_OPTS"] = "1"
+        # Otherwise it sets up the kernels of a convolution's gradients again on every step.
+        found["TF_MKL_OPTIMIZE_PRIMITIVE_MEMUSE"] = "false"
     return {name: value for name, value in found.items() if name not in os.environ}
 
 

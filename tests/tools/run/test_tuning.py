@@ -7,7 +7,8 @@ import pytest
 from tests.helpers import output, python, write
 
 VARIABLE = "TF_ENABLE_ONEDNN_OPTS"
-SHOW = f"import os; print(os.environ.get({VARIABLE!r}))"
+VARIABLES = (VARIABLE, "TF_MKL_OPTIMIZE_PRIMITIVE_MEMUSE")
+SHOW = f"import os; print(*map(os.environ.get, {VARIABLES!r}))"
 WAYS_IN = {
     "run": "main(['run', *options, '-c', show])",
     "exec": "main(['exec', *options, sys.executable, '-c', show])",
@@ -19,10 +20,10 @@ WAYS_IN = {
 @pytest.mark.parametrize(
     ("vendor", "options", "own", "wanted"),
     [
-        ("AuthenticAMD", [], {}, "1"),
-        ("AuthenticAMD", [], {VARIABLE: "0"}, "0"),
-        ("AuthenticAMD", ["--no-tuning"], {}, "None"),
-        ("GenuineIntel", [], {}, "None"),
+        ("AuthenticAMD", [], {}, "1 false"),
+        ("AuthenticAMD", [], {VARIABLE: "0"}, "0 false"),
+        ("AuthenticAMD", ["--no-tuning"], {}, "None None"),
+        ("GenuineIntel", [], {}, "None None"),
     ],
 )
 def test_onednn_is_turned_on_for_amd(tmp_path, way, vendor, options, own, wanted):
@@ -35,5 +36,5 @@ def test_onednn_is_turned_on_for_amd(tmp_path, way, vendor, options, own, wanted
         options, show = {options!r}, {SHOW!r}
         {WAYS_IN[way]}
     """
-    others = {name: value for name, value in os.environ.items() if name != VARIABLE}
+    others = {name: value for name, value in os.environ.items() if name not in VARIABLES}
     assert output(python("-c", code, env=others | own)) == [wanted]
