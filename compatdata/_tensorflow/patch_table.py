@@ -208,6 +208,9 @@ PATCHES = {
         f"{_TF}.framework.importer:_ProcessGraphDefParam",
         "Some shapes that TF1 stored no longer agree with those inferred, and some ops have gone.",
     ),
+    "restore": Patch(
+        f"{_TF}.training.saver:Saver.restore", "A missing folder was a NotFoundError in TF1."
+    ),
     "reduced shape": Patch(
         f"{_TF}.ops.math_ops:reduced_shape", "A reduction over int64 axes has lost its gradient."
     ),

@@ -9,6 +9,7 @@ RECORDED = json.loads(Path(__file__).with_name("tf1.15.json").read_text())
 
 # Where the two references disagree, which one the drop-in follows.
 FOLLOWS_TF1 = {
+    "restore_from_a_missing_folder",
     "regularizer_is_called_once",
     "initialized_value_of_a_resource",
     "overwritten_static_shape",
@@ -44,6 +45,7 @@ FOLLOWS_TF1 = {
     "tensorflow_calls_in_python_code",
 }
 FOLLOWS_COMPAT_V1 = {
+    "pattern_in_a_missing_folder",
     "standardized_bytes",
     "unknown_dimensions_compared",
     "inner_op_names",

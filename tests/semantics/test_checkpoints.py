@@ -53,3 +53,10 @@ def test_tf1_resumes_from_our_checkpoint(tf, tmp_path, monkeypatch):
 def test_verify_against_tf1(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert main(["verify", "--reference", TF1, str(ROOT / "examples/feedable/legacy.py")]) == 0
+
+
+@pytest.mark.parametrize("folder", ["gone", "."])
+def test_code_for_compat_v1_still_catches_a_missing_checkpoint(tf, tmp_path, folder):
+    tf.Variable(1)
+    with pytest.raises(ValueError, match=tmp_path.name):
+        tf.train.Saver().restore(tf.Session(), str(tmp_path / folder / "model"))

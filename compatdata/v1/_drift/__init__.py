@@ -2,7 +2,15 @@
 
 from compatdata.recording import calls
 from compatdata.v1 import _history
-from compatdata.v1._drift import members, ops, signatures, stored_graphs, strategies, variables
+from compatdata.v1._drift import (
+    members,
+    ops,
+    savers,
+    signatures,
+    stored_graphs,
+    strategies,
+    variables,
+)
 
 
 def adapt() -> None:
@@ -10,5 +18,5 @@ def adapt() -> None:
     calls.newer_parameters.append(_history.newer_parameters)
     calls.override_adapters.append(signatures.adapted_override)
     calls.extra_members.update(members.MEMBERS)
-    for part in (ops, stored_graphs, strategies, variables):
+    for part in (ops, savers, stored_graphs, strategies, variables):
         part.patch()

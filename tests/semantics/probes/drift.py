@@ -112,3 +112,28 @@ def control_flow_switch_set_directly(tf):
         switches.ENABLE_CONTROL_FLOW_V2 = value
         kinds.append(tf.control_flow_v2_enabled())
     return kinds
+
+
+@probe
+def restore_from_a_missing_folder(tf):
+    tf.Variable(1)
+    saver, sess, caught = tf.train.Saver(), tf.Session(), []
+    for path in ("gone/model", b"gone/too/model", "./model", "model", None):
+        try:
+            saver.restore(sess, save_path=path)
+        except tf.errors.NotFoundError as error:
+            caught.append(error.message)
+        except ValueError:
+            caught.append("ValueError")
+    return caught
+
+
+@probe
+def pattern_in_a_missing_folder(tf):
+    matching = tf.matching_files("gone/*")
+    return [
+        attempt(tf.gfile.Glob, "gone/*"),
+        attempt(tf.train.checkpoint_exists, "gone/model"),
+        attempt(lambda: tf.Session().run(matching).tolist()),
+        attempt(tf.train.NewCheckpointReader, "gone/model"),
+    ]
